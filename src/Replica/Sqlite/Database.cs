@@ -1,0 +1,120 @@
+using Cryptonite.Protocol;
+using SQLitePCL;
+
+namespace Cryptonite.Replica.Sqlite;
+
+/// <summary>One SQLite connection, for one thread at a time.</summary>
+/// <remarks>It sits on the raw bindings because they take and return spans: a replay runs several statements per
+/// file, and ADO.NET would box and copy for each.</remarks>
+internal sealed class Database : IDisposable
+{
+    public const string InMemory = ":memory:";
+
+    private const int BusyMilliseconds = 60_000;
+
+    private readonly sqlite3 connection;
+    private readonly string path;
+    private readonly Dictionary<string, Statement> statements = [];
+
+    static Database() => Batteries_V2.Init();
+
+    /// <param name="durable">Whether a commit must survive a power cut. Either way the file stays consistent.</param>
+    public Database(string path, bool durable)
+    {
+        this.path = path;
+        const int Flags = raw.SQLITE_OPEN_READWRITE | raw.SQLITE_OPEN_CREATE | raw.SQLITE_OPEN_NOMUTEX;
+        int result = raw.sqlite3_open_v2(path, out connection, Flags, null);
+        try
+        {
+            Check(result);
+            raw.sqlite3_busy_timeout(connection, BusyMilliseconds);
+            EnterWalMode();
+            Execute($"PRAGMA synchronous={(durable ? "FULL" : "NORMAL")}; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON");
+        }
+        catch
+        {
+            connection.Dispose();
+            throw;
+        }
+    }
+
+    public void Execute(string sql) => Check(raw.sqlite3_exec(connection, sql));
+
+    /// <summary>The prepared form of <paramref name="sql"/>. Disposing it makes it ready for its next use.</summary>
+    public Statement Prepare(string sql)
+    {
+        if (!statements.TryGetValue(sql, out Statement? statement))
+        {
+            Check(raw.sqlite3_prepare_v2(connection, sql, out sqlite3_stmt handle));
+            statements[sql] = statement = new Statement(this, handle);
+        }
+
+        return statement;
+    }
+
+    /// <summary>Runs <paramref name="work"/> on one snapshot, and keeps its writes only if it returns.</summary>
+    public T Transact<T>(bool write, Func<T> work)
+    {
+        Prepare(write ? "BEGIN IMMEDIATE" : "BEGIN").Run();
+        try
+        {
+            T result = work();
+            Prepare("COMMIT").Run();
+            return result;
+        }
+        catch when (raw.sqlite3_get_autocommit(connection) == 0)
+        {
+            Prepare("ROLLBACK").Run();
+            throw;
+        }
+    }
+
+    /// <summary>Empties the write-ahead log, which still holds the old images of overwritten pages.</summary>
+    public void DropOldPages()
+    {
+        using Statement checkpoint = Prepare("PRAGMA wal_checkpoint(TRUNCATE)");
+        checkpoint.Step();
+        Check(checkpoint.Integer(0) == 0 ? raw.SQLITE_OK : raw.SQLITE_BUSY);
+    }
+
+    public void Dispose()
+    {
+        foreach (Statement statement in statements.Values)
+        {
+            statement.Close();
+        }
+
+        connection.Dispose();
+    }
+
+    internal void Check(int result)
+    {
+        if (result is raw.SQLITE_OK or raw.SQLITE_ROW or raw.SQLITE_DONE)
+        {
+            return;
+        }
+
+        string message = $"{path}: {raw.sqlite3_errmsg(connection).utf8_to_string()}";
+        throw result switch
+        {
+            raw.SQLITE_FULL => Refusal.StorageFull.Because(message, "free some space on that disk"),
+            raw.SQLITE_BUSY => Refusal.Busy.Because(message),
+            raw.SQLITE_CORRUPT or raw.SQLITE_NOTADB => Refusal.Damaged.Because(message),
+            _ => new IOException(message),
+        };
+    }
+
+    // Processes that create a database together race to switch it, and SQLite does not wait for that lock.
+    private void EnterWalMode()
+    {
+        long deadline = Environment.TickCount64 + BusyMilliseconds;
+        int result;
+        while ((result = raw.sqlite3_exec(connection, "PRAGMA journal_mode=WAL")) == raw.SQLITE_BUSY
+            && Environment.TickCount64 < deadline)
+        {
+            Thread.Sleep(2);
+        }
+
+        Check(result);
+    }
+}

@@ -1,0 +1,31 @@
+namespace Cryptonite.Service.Storage;
+
+/// <summary>An entry as storage holds it. <paramref name="Bytes"/> and <paramref name="Sealed"/> are opaque, and
+/// together at most 700 KiB.</summary>
+internal sealed record StoredEntry(long Position, ReadOnlyMemory<byte> Bytes, ReadOnlyMemory<byte> Sealed);
+
+/// <summary>Append-only logs, numbered from 1 and named by up to 80 of the characters <c>a-z 0-9 -</c>.</summary>
+/// <remarks>Safe for any number of threads and processes. A store that cannot be reached throws
+/// <c>Refusal.Unavailable</c>, and one with no room <c>Refusal.StorageFull</c>.</remarks>
+internal interface ILogStore : IAsyncDisposable
+{
+    /// <summary>Durably adds consecutive entries, all or none: at most 100, and 2 MiB in all.</summary>
+    /// <returns>False if another entry holds the first position. True if these very entries do, whichever attempt
+    /// put them there. The caller has read the predecessor from this store.</returns>
+    Task<bool> TryAppendAsync(string log, IReadOnlyList<StoredEntry> entries, CancellationToken cancellationToken);
+
+    /// <summary>The entries from <paramref name="first"/> on, in order and without gaps. Stops early only once it has
+    /// <paramref name="maxEntries"/> entries or at least <paramref name="maxBytes"/> bytes.</summary>
+    Task<IReadOnlyList<StoredEntry>> ReadAsync(
+        string log, long first, int maxEntries, int maxBytes, CancellationToken cancellationToken);
+
+    /// <summary>The newest entry, or null for an empty log. Its cost does not grow with the log.</summary>
+    Task<StoredEntry?> ReadLastAsync(string log, CancellationToken cancellationToken);
+
+    /// <summary>Overwrites ranges of an entry's sealed parts with zeros, leaving no copy in the store. Concurrent
+    /// erasures of one entry all take effect.</summary>
+    Task EraseSealedAsync(string log, long position, IReadOnlyList<Range> ranges, CancellationToken cancellationToken);
+
+    /// <summary>The names of all logs that have an entry.</summary>
+    IAsyncEnumerable<string> ListAsync(CancellationToken cancellationToken);
+}
