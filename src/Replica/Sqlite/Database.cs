@@ -38,6 +38,12 @@ internal sealed class Database : IDisposable
         }
     }
 
+    /// <summary>False also after an error on which SQLite rolls back by itself.</summary>
+    public bool InTransaction => raw.sqlite3_get_autocommit(connection) == 0;
+
+    /// <summary>How many rows this connection has written so far.</summary>
+    public int RowsWritten => raw.sqlite3_total_changes(connection);
+
     public void Execute(string sql) => Check(raw.sqlite3_exec(connection, sql));
 
     /// <summary>The prepared form of <paramref name="sql"/>. Disposing it makes it ready for its next use.</summary>
@@ -62,7 +68,7 @@ internal sealed class Database : IDisposable
             Prepare("COMMIT").Run();
             return result;
         }
-        catch when (raw.sqlite3_get_autocommit(connection) == 0)
+        catch when (InTransaction)
         {
             Prepare("ROLLBACK").Run();
             throw;

@@ -1,0 +1,153 @@
+using System.Runtime.InteropServices;
+using Microsoft.Win32.SafeHandles;
+
+namespace Cryptonite.Replica;
+
+/// <summary>File operations that survive a power cut and that only the owner can read. They all block.</summary>
+internal static partial class Disk
+{
+    private const UnixFileMode PrivateFile = UnixFileMode.UserRead | UnixFileMode.UserWrite;
+    private const int NoSuchFile = 2;
+    private const int FileExists = 17;
+
+    /// <summary>Makes the names in a folder durable. Windows has no such call, and journals them itself.</summary>
+    public static void FlushFolder(string path)
+    {
+        if (OperatingSystem.IsWindows())
+        {
+            return;
+        }
+
+        int descriptor = Open(path, flags: 0);
+        if (descriptor < 0)
+        {
+            int error = Marshal.GetLastPInvokeError();
+            string message = $"{path}: {Marshal.GetPInvokeErrorMessage(error)}";
+            throw error == NoSuchFile ? new DirectoryNotFoundException(message) : new IOException(message, error);
+        }
+
+        using var folder = new SafeFileHandle(descriptor, ownsHandle: true);
+        RandomAccess.FlushToDisk(folder);
+    }
+
+    /// <summary>Durably creates a folder and any missing parents. Those that exist keep their permissions.</summary>
+    public static void CreatePrivateFolder(string path)
+    {
+        if (Directory.Exists(path))
+        {
+            return;
+        }
+
+        string parent = ParentOf(path);
+        CreatePrivateFolder(parent);
+        _ = OperatingSystem.IsWindows()
+            ? Directory.CreateDirectory(path)
+            : Directory.CreateDirectory(path, PrivateFile | UnixFileMode.UserExecute);
+        FlushFolder(parent);
+    }
+
+    /// <summary>Creates a whole file in an existing folder.</summary>
+    /// <returns>False, with nothing changed, if the name is taken.</returns>
+    public static bool TryCreateFile(string path, ReadOnlySpan<byte> bytes)
+    {
+        string folder = ParentOf(path);
+        string draft = WriteDraft(folder, bytes);
+        bool created;
+        try
+        {
+            created = TryPublish(draft, path);
+        }
+        finally
+        {
+            File.Delete(draft);
+        }
+
+        FlushFolder(folder);
+        return created;
+    }
+
+    /// <summary>Creates or replaces a file in an existing folder. A reader sees the old bytes or the new.</summary>
+    public static void ReplaceFile(string path, ReadOnlySpan<byte> bytes)
+    {
+        string folder = ParentOf(path);
+        string draft = WriteDraft(folder, bytes);
+        try
+        {
+            File.Move(draft, path, overwrite: true);
+        }
+        catch
+        {
+            File.Delete(draft);
+            throw;
+        }
+
+        FlushFolder(folder);
+    }
+
+    /// <summary>Writes and flushes a hidden file with a random name, and returns its path.</summary>
+    public static string WriteDraft(string folder, ReadOnlySpan<byte> bytes)
+    {
+        string path = Path.Join(folder, $".{Guid.NewGuid():N}.tmp");
+        var options = new FileStreamOptions { Mode = FileMode.CreateNew, Access = FileAccess.Write, BufferSize = 0 };
+        if (!OperatingSystem.IsWindows())
+        {
+            options.UnixCreateMode = PrivateFile;
+        }
+
+        using var file = new FileStream(path, options);
+        try
+        {
+            file.Write(bytes);
+            file.Flush(flushToDisk: true);
+            return path;
+        }
+        catch
+        {
+            file.Dispose();
+            File.Delete(path);
+            throw;
+        }
+    }
+
+    /// <summary>Gives a draft its name unless that is taken. The caller deletes the draft and flushes.</summary>
+    public static bool TryPublish(string draft, string path)
+    {
+        // On Unix, File.Move looks and then renames, so two racing callers could both win. A link is atomic, and
+        // the move is left for Windows and for file systems without links.
+        if (!OperatingSystem.IsWindows())
+        {
+            int error = Link(draft, path) == 0 ? 0 : Marshal.GetLastPInvokeError();
+            switch (error)
+            {
+                case 0 or FileExists:
+                    return error == 0;
+                case NoSuchFile:
+                    throw new DirectoryNotFoundException($"{path}: {Marshal.GetPInvokeErrorMessage(error)}");
+            }
+        }
+
+        try
+        {
+            File.Move(draft, path, overwrite: false);
+            return true;
+        }
+        catch (IOException) when (File.Exists(path))
+        {
+            return false;
+        }
+    }
+
+    /// <summary>Whether a write failed for lack of space or quota.</summary>
+    public static bool IsFull(IOException failure) => failure.HResult is 28 or unchecked((int)0x80070070)
+        || failure.HResult == (OperatingSystem.IsLinux() ? 122 : 69);
+
+    private static string ParentOf(string path) =>
+        Path.GetDirectoryName(Path.TrimEndingDirectorySeparator(Path.GetFullPath(path)))
+        ?? throw new DirectoryNotFoundException($"{path}: no such drive");
+
+    [LibraryImport("libc", EntryPoint = "open", SetLastError = true, StringMarshalling = StringMarshalling.Utf8)]
+    private static partial int Open(string path, int flags);
+
+    [LibraryImport("libc", EntryPoint = "link", SetLastError = true, StringMarshalling = StringMarshalling.Utf8)]
+    private static partial int Link(string existing, string name);
+}

@@ -1,0 +1,228 @@
+using System.Runtime.CompilerServices;
+using Cryptonite.Protocol;
+using Cryptonite.Replica;
+using Microsoft.Win32.SafeHandles;
+
+namespace Cryptonite.Service.Storage.Local;
+
+/// <summary>A file per block. Each is written in full as a draft, and only then given its name.</summary>
+/// <param name="reserveBytes">The free space that uploads must leave, so that reads, which are logged, and purges,
+/// which rewrite shared blocks, still work. By default a twentieth of the disk, up to 256 MiB.</param>
+internal sealed class FileBlockStore(string folder, long? reserveBytes = null) : IBlockStore
+{
+    private const long MaxReserveBytes = 256 << 20;
+    private const int MaxWriters = 16;
+    private const int MaxPublishAttempts = 20;
+
+    private readonly string root = Path.TrimEndingDirectorySeparator(Path.GetFullPath(folder));
+    private readonly SemaphoreSlim writers = new(MaxWriters);
+
+    // No block name holds a dot, so none can reach this folder.
+    private string Drafts => Path.Join(root, ".drafts");
+
+    public Task<bool> TryPutAsync(string name, ReadOnlyMemory<byte> bytes, CancellationToken cancellationToken)
+    {
+        StoreLimits.CheckPut(name, bytes);
+        return WriteAsync(() => TryPut(name, bytes.Span), cancellationToken);
+    }
+
+    public Task<int?> ReadAsync(string name, long offset, Memory<byte> destination, CancellationToken cancellationToken)
+    {
+        StoreLimits.CheckRead(name, offset);
+        return Task.Run(() => Read(PathOf(name), offset, destination.Span), cancellationToken);
+    }
+
+    public Task DeleteAsync(string name, CancellationToken cancellationToken)
+    {
+        StoreLimits.CheckBlockName(name);
+        return WriteAsync(() => Delete(PathOf(name)), cancellationToken);
+    }
+
+    public async IAsyncEnumerable<StoredBlock> ListAsync(
+        string prefix, [EnumeratorCancellation] CancellationToken cancellationToken)
+    {
+        StoreLimits.CheckPrefix(prefix);
+        foreach (FileInfo file in FilesUnder(PathOf(prefix)))
+        {
+            cancellationToken.ThrowIfCancellationRequested();
+            string name = file.FullName[(root.Length + 1)..].Replace(Path.DirectorySeparatorChar, '/');
+            if (StoreLimits.IsBlockName(name) && file.Exists)
+            {
+                yield return new StoredBlock(name, file.Length, file.LastWriteTimeUtc);
+            }
+        }
+    }
+
+    public ValueTask<Uri?> SignReadUrlAsync(string name, TimeSpan lifetime, CancellationToken cancellationToken) =>
+        ValueTask.FromResult<Uri?>(null);
+
+    /// <summary>Deletes the drafts that crashed writers began before <paramref name="cutoff"/>.</summary>
+    /// <returns>How many there were.</returns>
+    public int SweepDrafts(DateTimeOffset cutoff)
+    {
+        List<FileInfo> abandoned = [.. FilesUnder(Drafts).Where(draft => draft.LastWriteTimeUtc < cutoff)];
+        abandoned.ForEach(draft => draft.Delete());
+        return abandoned.Count;
+    }
+
+    public ValueTask DisposeAsync() => ValueTask.CompletedTask;
+
+    private async Task<bool> WriteAsync(Func<bool> write, CancellationToken cancellationToken)
+    {
+        await writers.WaitAsync(cancellationToken);
+        try
+        {
+            return await BlockingWork.Start(write);
+        }
+        catch (IOException failure) when (Disk.IsFull(failure))
+        {
+            throw Full();
+        }
+        finally
+        {
+            writers.Release();
+        }
+    }
+
+    private bool TryPut(string name, ReadOnlySpan<byte> bytes)
+    {
+        string path = PathOf(name);
+        if ((File.Exists(path) || !TryCreate(name, bytes)) && !Holds(path, bytes))
+        {
+            return false;
+        }
+
+        // Whoever made this file or one of its folders a moment ago may not have flushed it yet.
+        for (string above = path; above != root;)
+        {
+            above = Path.GetDirectoryName(above)!;
+            Disk.FlushFolder(above);
+        }
+
+        return true;
+    }
+
+    private bool TryCreate(string name, ReadOnlySpan<byte> bytes)
+    {
+        Disk.CreatePrivateFolder(Drafts);
+        if (!IsWrittenByPurge(name) && !HasRoomFor(bytes.Length))
+        {
+            throw Full();
+        }
+
+        string draft = Disk.WriteDraft(Drafts, bytes);
+        try
+        {
+            return TryPublish(draft, PathOf(name));
+        }
+        finally
+        {
+            File.Delete(draft);
+        }
+    }
+
+    private static bool TryPublish(string draft, string path)
+    {
+        for (int attempt = 1; ; attempt++)
+        {
+            try
+            {
+                Disk.CreatePrivateFolder(Path.GetDirectoryName(path)!);
+                return Disk.TryPublish(draft, path);
+            }
+            catch (IOException) when (attempt < MaxPublishAttempts)
+            {
+                // A delete may have removed the folder while it was still empty.
+            }
+        }
+    }
+
+    private bool Delete(string path)
+    {
+        string above = Path.GetDirectoryName(path)!;
+        try
+        {
+            File.Delete(path);
+            Disk.FlushFolder(above);
+        }
+        catch (DirectoryNotFoundException)
+        {
+            return false;
+        }
+
+        while (above != root && TryDeleteEmpty(above))
+        {
+            above = Path.GetDirectoryName(above)!;
+        }
+
+        return true;
+    }
+
+    private static bool TryDeleteEmpty(string path)
+    {
+        try
+        {
+            Directory.Delete(path);
+            return true;
+        }
+        catch (IOException)
+        {
+            return false;
+        }
+    }
+
+    private static int? Read(string path, long offset, Span<byte> destination)
+    {
+        try
+        {
+            using SafeFileHandle file = File.OpenHandle(path, share: FileShare.Read | FileShare.Delete);
+            int total = 0;
+            while (total < destination.Length
+                && RandomAccess.Read(file, destination[total..], offset + total) is > 0 and int count)
+            {
+                total += count;
+            }
+
+            return total;
+        }
+        catch (IOException missing) when (missing is FileNotFoundException or DirectoryNotFoundException)
+        {
+            return null;
+        }
+    }
+
+    private static bool Holds(string path, ReadOnlySpan<byte> bytes)
+    {
+        byte[] stored = GC.AllocateUninitializedArray<byte>(bytes.Length + 1);
+        return Read(path, 0, stored) == bytes.Length && stored.AsSpan().StartsWith(bytes);
+    }
+
+    private static IEnumerable<FileInfo> FilesUnder(string path)
+    {
+        try
+        {
+            return new DirectoryInfo(path).EnumerateFiles("*", SearchOption.AllDirectories);
+        }
+        catch (DirectoryNotFoundException)
+        {
+            return [];
+        }
+    }
+
+    private static bool IsWrittenByPurge(string name) =>
+        name.LastIndexOf("-g", StringComparison.Ordinal) is >= 0 and int suffix
+        && name[(suffix + 2)..] is [_, ..] generation
+        && generation.All(char.IsAsciiHexDigitLower);
+
+    private bool HasRoomFor(int length)
+    {
+        var disk = new DriveInfo(root);
+        long left = disk.AvailableFreeSpace - length;
+        return reserveBytes is long reserve ? left >= reserve : left >= MaxReserveBytes || left >= disk.TotalSize / 20;
+    }
+
+    private string PathOf(string name) => Path.Join(root, name.Replace('/', Path.DirectorySeparatorChar));
+
+    private static CryptoniteException Full() => Refusal.StorageFull.Because(
+        "the repository's disk is full", "free some space on it, or purge files that are no longer needed");
+}

@@ -1,0 +1,20 @@
+namespace Cryptonite.Service.Storage;
+
+/// <summary>How to reach cloud storage. It holds secrets, so it is not a record, which would print them.</summary>
+internal sealed class StorageSettings
+{
+    public const string ConnectionStringVariable = "AZURE_STORAGE_CONNECTION_STRING";
+    public const string AccountVariable = "CRYPTONITE_AZURE_ACCOUNT";
+
+    /// <summary>A connection string with an account key or a shared access signature.</summary>
+    public string? AzureConnectionString { get; init; }
+
+    /// <summary>The storage account to reach with Entra ID, used when there is no connection string.</summary>
+    public string? AzureEntraAccount { get; init; }
+
+    public static StorageSettings FromEnvironment() => new()
+    {
+        AzureConnectionString = Environment.GetEnvironmentVariable(ConnectionStringVariable),
+        AzureEntraAccount = Environment.GetEnvironmentVariable(AccountVariable),
+    };
+}

@@ -1,0 +1,53 @@
+using Cryptonite.Service.Storage.Local;
+
+namespace Cryptonite.Service.Storage;
+
+/// <summary>Where a repository is kept: <c>local</c>, or <c>azure:NAME</c> for a table and a container.</summary>
+internal sealed record StorageSpec
+{
+    private const string LocalText = "local";
+    private const string AzurePrefix = "azure:";
+
+    private readonly string? azureName;
+
+    private StorageSpec(string? azureName) => this.azureName = azureName;
+
+    public static StorageSpec Local { get; } = new(azureName: null);
+
+    public static StorageSpec Parse(string text)
+    {
+        if (text == LocalText)
+        {
+            return Local;
+        }
+
+        if (!text.StartsWith(AzurePrefix, StringComparison.Ordinal))
+        {
+            throw new InvalidInputException("unknown kind of storage", "use \"local\" or \"azure:NAME\"");
+        }
+
+        // The text is never echoed: a likely mistake is to paste a connection string here.
+        string name = text[AzurePrefix.Length..];
+        return IsTableAndContainerName(name)
+            ? new StorageSpec(name)
+            : throw new InvalidInputException(
+                "an azure storage name is 3 to 63 lower-case letters and digits, starts with a letter "
+                + "and is not \"tables\"",
+                $"name it like \"azure:cryptonite\", and put credentials in {StorageSettings.ConnectionStringVariable}");
+    }
+
+    public Task<Stores> OpenAsync(string dataFolder, StorageSettings settings, CancellationToken cancellationToken) =>
+        azureName is null
+            ? Task.FromResult(OpenLocal(dataFolder))
+            : throw new InvalidInputException("this build has no azure storage");
+
+    public override string ToString() => azureName is null ? LocalText : AzurePrefix + azureName;
+
+    private static Stores OpenLocal(string dataFolder) =>
+        new(new SqliteLogStore(Path.Join(dataFolder, "logs.db")), new FileBlockStore(Path.Join(dataFolder, "blocks")));
+
+    private static bool IsTableAndContainerName(string name) =>
+        name is { Length: >= 3 and <= 63 } and not "tables"
+        && char.IsAsciiLetterLower(name[0])
+        && name.All(c => char.IsAsciiLetterLower(c) || char.IsAsciiDigit(c));
+}
