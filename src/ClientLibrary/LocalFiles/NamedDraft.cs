@@ -1,0 +1,77 @@
+using Microsoft.Win32.SafeHandles;
+
+namespace Cryptonite.LocalFiles;
+
+/// <summary>A draft under a temporary name, which works on every file system.</summary>
+internal sealed class NamedDraft : Draft
+{
+    /// <summary>Outside Windows, .NET looks for the target and renames in two steps.</summary>
+    private static readonly Lock Naming = new();
+
+    private readonly string temporary;
+    private readonly FileStream stream;
+    private readonly SafeFileHandle file;
+    private bool named;
+
+    public NamedDraft(string folder, int mode)
+    {
+        var options = new FileStreamOptions
+        {
+            Mode = FileMode.CreateNew,
+            Access = FileAccess.Write,
+            Share = FileShare.Read | FileShare.Delete,
+            BufferSize = 0,
+        };
+        if (!OperatingSystem.IsWindows())
+        {
+            options.UnixCreateMode = (UnixFileMode)mode;
+        }
+
+        temporary = TemporaryPath(folder);
+        stream = new FileStream(temporary, options);
+        file = stream.SafeFileHandle;
+    }
+
+    public override void Write(long offset, ReadOnlySpan<byte> bytes) => RandomAccess.Write(file, bytes, offset);
+
+    public override void SetModified(DateTimeOffset modified)
+    {
+        // Linux comes here for network file systems, which report a full disk only when flushed.
+        if (OperatingSystem.IsLinux())
+        {
+            Libc.Check(Libc.Flush(file));
+        }
+
+        File.SetLastWriteTimeUtc(file, PlatformLimits.Clamp(modified));
+    }
+
+    public override bool TryName(string path)
+    {
+        lock (Naming)
+        {
+            if (FileSystem.Current.Stat(path, followLink: false) is null)
+            {
+                File.Move(temporary, path);
+                named = true;
+            }
+
+            return named;
+        }
+    }
+
+    public override void Replace(string path)
+    {
+        RandomAccess.FlushToDisk(file);
+        MoveOver(temporary, path);
+        named = true;
+    }
+
+    public override void Dispose()
+    {
+        stream.Dispose();
+        if (!named)
+        {
+            File.Delete(temporary);
+        }
+    }
+}

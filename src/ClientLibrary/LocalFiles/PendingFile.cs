@@ -1,0 +1,48 @@
+namespace Cryptonite.LocalFiles;
+
+/// <summary>A file being downloaded. It appears under its name whole, or not at all.</summary>
+internal sealed class PendingFile(Draft draft, Placement placement, long length, DateTimeOffset modified) : IDisposable
+{
+    private long written;
+
+    /// <summary>Each byte is written once, in any order and from any thread.</summary>
+    public void Write(long offset, ReadOnlySpan<byte> bytes)
+    {
+        ArgumentOutOfRangeException.ThrowIfNegative(offset);
+        ArgumentOutOfRangeException.ThrowIfGreaterThan(offset, length - bytes.Length);
+        try
+        {
+            draft.Write(offset, bytes);
+            Interlocked.Add(ref written, bytes.Length);
+        }
+        catch (Exception error) when (FileSystem.IsFailure(error))
+        {
+            throw placement.Failure(error);
+        }
+    }
+
+    /// <exception cref="ConflictException">The name is taken and is not to be replaced.</exception>
+    public void Complete()
+    {
+        try
+        {
+            if (Interlocked.Read(ref written) < length)
+            {
+                throw new IOException($"only {written} of its {length} bytes arrived");
+            }
+
+            draft.SetModified(modified);
+            if (!draft.TryName(placement.FullPath))
+            {
+                placement.EnsureReplaceable();
+                draft.Replace(placement.FullPath);
+            }
+        }
+        catch (Exception error) when (FileSystem.IsFailure(error))
+        {
+            throw placement.Failure(error);
+        }
+    }
+
+    public void Dispose() => draft.Dispose();
+}
