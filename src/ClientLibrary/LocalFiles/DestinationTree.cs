@@ -86,7 +86,8 @@ internal sealed class DestinationTree(string root)
 
     private static void FinishFolder(string folder, DateTimeOffset modified, int mode)
     {
-        Directory.SetLastWriteTimeUtc(folder, PlatformLimits.Clamp(modified));
+        // The separator makes a root that is a link stand for its folder.
+        Directory.SetLastWriteTimeUtc(folder + Path.DirectorySeparatorChar, PlatformLimits.Clamp(modified));
         if (!OperatingSystem.IsWindows())
         {
             // Only taking permissions away honours the umask, and never opens up a folder that the user closed.
