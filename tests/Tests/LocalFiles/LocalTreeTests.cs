@@ -30,7 +30,7 @@ public sealed class LocalTreeTests : IDisposable
     public void What_cannot_be_stored_is_named()
     {
         Shell(@"mkfifo fifo; touch $(printf 'x\377 y\377 y\357\277\275'); ln -s $(printf '\377') z");
-        string?[] problems = [.. LocalTree.Walk(folder.Path).Select(entry => entry.Problem)];
+        List<string?> problems = [.. LocalTree.Walk(folder.Path).Select(entry => entry.Problem)];
         Shell("rm ./*");
 
         Assert.Equal(
