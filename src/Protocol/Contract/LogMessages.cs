@@ -1,0 +1,64 @@
+namespace Cryptonite.Protocol;
+
+/// <summary>Asks for a log's entries after a position.</summary>
+internal sealed record LogCursor(LogId Log, long After) : IEncodable<LogCursor>
+{
+    public static LogCursor Read(Decoder input) => new(LogId.Read(input.Array(2)), input.Int(max: Checkpoint.MaxPosition));
+
+    public void Write(Encoder output) => output.Array(2).Value(Log).Int(After);
+}
+
+/// <param name="Denied">Whether the caller may not read this log. Nothing else is filled in then.</param>
+/// <param name="Head">The log's newest receipt, or null if it is empty. Entries may stop short of it.</param>
+internal sealed record LogPage(bool Denied, Receipt? Head, IReadOnlyList<UnverifiedEntry> Entries) : IEncodable<LogPage>
+{
+    public static LogPage Read(Decoder input) =>
+        new(input.Array(3).Bool(), input.Optional<Receipt>(), input.List<UnverifiedEntry>(Limits.PageEntries));
+
+    public void Write(Encoder output) => output.Array(3).Bool(Denied).Value(Head).List(Entries);
+}
+
+/// <summary>A record and what must be stored or checked with it.</summary>
+/// <param name="After">How much of the log the caller has. The reply brings what lies between that and the record.</param>
+internal sealed record Submission(SignedRecord Record, long After) : IEncodable<Submission>
+{
+    /// <summary>The record's sealed parts, end to end.</summary>
+    public ReadOnlyMemory<byte> Sealed { get; init; }
+
+    /// <summary>A membership record's wraps, end to end.</summary>
+    public ReadOnlyMemory<byte> Wraps { get; init; }
+
+    /// <summary>One for each part that a commit lists, in order.</summary>
+    public IReadOnlyList<Bytes16> Tickets { get; init; } = [];
+
+    /// <summary>With the first record: the setup invitation's voucher for the founder.</summary>
+    public ReadOnlyMemory<byte> SetupVoucher { get; init; }
+
+    public static Submission Read(Decoder input) =>
+        new(SignedRecord.Read(input.Array(6)), input.Int(max: Checkpoint.MaxPosition))
+        {
+            Sealed = input.Bytes(Limits.RecordBytes),
+            Wraps = input.Bytes(Limits.BoxMembers * WrapTree.WrapLength),
+            Tickets = TicketList.Read(input),
+            SetupVoucher = input.Bytes(Signer.SignatureLength),
+        };
+
+    public void Write(Encoder output) => output.Array(6).Value(Record).Int(After).Bytes(Sealed.Span).Bytes(Wraps.Span)
+        .Tickets(Tickets).Bytes(SetupVoucher.Span);
+}
+
+/// <summary>The receipt for a submission. The caller rebuilds its entry from the stamp, so that is not sent back.</summary>
+/// <param name="Before">The entries between the caller's position and the record, as many as fit a page.</param>
+internal sealed record Appended(Stamp Stamp, IReadOnlyList<UnverifiedEntry> Before) : IEncodable<Appended>
+{
+    public static Appended Read(Decoder input) => new(Stamp.Read(input.Array(2)), input.List<UnverifiedEntry>(Limits.PageEntries));
+
+    public void Write(Encoder output) => output.Array(2).Value(Stamp).List(Before);
+}
+
+internal sealed record WrapRequest(BoxId Box, WrapPlace Place) : IEncodable<WrapRequest>
+{
+    public static WrapRequest Read(Decoder input) => new(new BoxId(input.Array(2).Hash()), WrapPlace.Read(input));
+
+    public void Write(Encoder output) => output.Array(2).Hash(Box.Hash).Value(Place);
+}

@@ -1,0 +1,34 @@
+using System.Buffers;
+
+namespace Cryptonite.Protocol;
+
+/// <summary>User names are lower-case ASCII, so that no two of them look alike or need escaping anywhere.</summary>
+internal static class UserName
+{
+    private static readonly SearchValues<char> Allowed = SearchValues.Create("abcdefghijklmnopqrstuvwxyz0123456789._-@+");
+
+    public static bool IsValid(string name) =>
+        name.Length is > 0 and <= Limits.UserNameLength
+        && char.IsAsciiLetterOrDigit(name[0])
+        && !name.AsSpan().ContainsAnyExcept(Allowed)
+        && Hash.TryParse(name) is null;
+
+    /// <summary>The name that a person means by <paramref name="typed"/>.</summary>
+    public static string Parse(string typed)
+    {
+        string trimmed = typed.Trim();
+        string name = System.Text.Ascii.IsValid(trimmed) ? trimmed.ToLowerInvariant() : trimmed;
+        return IsValid(name)
+            ? name
+            : throw new InvalidInputException(
+                $"\"{trimmed}\" is not a user name",
+                $"use up to {Limits.UserNameLength} of a-z, 0-9 and . _ - @ +, starting with a letter or digit");
+    }
+
+    public static string Read(Decoder input)
+    {
+        string name = input.Text(Limits.UserNameLength);
+        Refusal.Malformed.Unless(IsValid(name), "a user name is not valid");
+        return name;
+    }
+}

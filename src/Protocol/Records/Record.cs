@@ -1,0 +1,62 @@
+namespace Cryptonite.Protocol;
+
+/// <summary>A record's exact bytes and a signature that has not been checked.</summary>
+internal sealed record SignedRecord(ReadOnlyMemory<byte> Bytes, ReadOnlyMemory<byte> Signature) : IEncodable<SignedRecord>
+{
+    public static SignedRecord Read(Decoder input) => new(input.Array(2).Bytes(Limits.RecordBytes), input.Signature());
+
+    public void Write(Encoder output) => output.Array(2).Bytes(Bytes.Span).Bytes(Signature.Span);
+
+    public Record Verify() => Record.Verify(this);
+}
+
+/// <summary>What someone signed. An instance exists only for a valid signature.</summary>
+/// <remarks>Layout: <c>[version, kind, repository, log, signer, nonce, seen, body]</c>.</remarks>
+internal sealed class Record
+{
+    private Record(SignedRecord signed, Hash id, Hash repository, LogId log, Signer signer, Checkpoint seen, RecordBody body)
+    {
+        // A first record cannot name what it creates: that is named after the record.
+        Refusal.Malformed.Unless((body is Found) == (repository == default), "a record names no repository");
+        Refusal.Malformed.Unless((body is CreateBox) == (log == LogId.NewBox), "a record names no box");
+        (Signed, Id, Signer, Seen, Body) = (signed, id, signer, seen, body);
+        Repository = body is Found ? id : repository;
+        Log = body is CreateBox ? LogId.Changes(new BoxId(id)) : log;
+    }
+
+    public SignedRecord Signed { get; }
+
+    /// <summary>The digest that was signed.</summary>
+    public Hash Id { get; }
+
+    public Hash Repository { get; }
+
+    public LogId Log { get; }
+
+    public Signer Signer { get; }
+
+    /// <summary>The newest checkpoint that the author had verified. In an access log, that of the change log.</summary>
+    public Checkpoint Seen { get; }
+
+    public RecordBody Body { get; }
+
+    public static Record Sign(SigningKey key, Hash repository, LogId log, Checkpoint seen, RecordBody body)
+    {
+        Encoder output = new Encoder().Array(8).Int(Limits.Version).Int((int)body.Kind).Hash(repository).Value(log)
+            .Value(key.Signer).Bytes16(Bytes16.Random()).Value(seen);
+        body.Write(output);
+        byte[] bytes = output.ToArray();
+        Hash id = Hash.Of(Labels.SignedRecord(body.Kind), bytes);
+        return new Record(new SignedRecord(bytes, key.Sign(id)), id, repository, log, key.Signer, seen, body);
+    }
+
+    public static Record Verify(SignedRecord signed) => Decoder.Decode(signed.Bytes, input =>
+    {
+        var kind = (RecordKind)input.VersionedArray(8).Int32(max: byte.MaxValue);
+        (Hash repository, LogId log, Signer signer) = (input.Hash(), LogId.Read(input), Signer.Read(input));
+        Hash id = Hash.Of(Labels.SignedRecord(kind), signed.Bytes.Span);
+        Refusal.BadSignature.Unless(signer.Signed(id, signed.Signature.Span), "a record's signature is not valid");
+        _ = input.Bytes16();
+        return new Record(signed, id, repository, log, signer, Checkpoint.Read(input), RecordBody.Read(kind, input));
+    });
+}

@@ -1,0 +1,67 @@
+using System.Buffers.Binary;
+using Cryptonite.Protocol;
+using Cryptonite.Replica.Sqlite;
+
+namespace Cryptonite.Replica;
+
+/// <summary>One log's rows, for the length of one transaction.</summary>
+internal sealed class LogState(Database database, long number) : IStateView
+{
+    private const int PrefixLength = sizeof(uint);
+
+    public byte[]? Get(byte[] key)
+    {
+        using Statement select = BindKey(database.Prepare("SELECT value FROM state WHERE key = ?"), key);
+        return select.Step() ? select.Blob(0).ToArray() : null;
+    }
+
+    /// <summary>The rows whose keys start with <paramref name="prefix"/>, in the order of their keys.</summary>
+    /// <param name="after">The key, without its table's letter, at which an earlier page ended.</param>
+    public List<(byte[] Key, TRow Row)> Scan<TRow>(
+        Table<TRow> table, ReadOnlySpan<byte> prefix = default, byte[]? after = null, int limit = int.MaxValue)
+        where TRow : class, IEncodable<TRow>
+    {
+        byte[] start = table.Key(prefix);
+        using Statement select = database.Prepare("SELECT key, value FROM state WHERE key >= ? ORDER BY key");
+        BindKey(select, after is null ? start : table.Key([.. after, 0]));
+        List<(byte[], TRow)> rows = [];
+        while (rows.Count < limit && select.Step() && IsOurs(select.Blob(0), start))
+        {
+            rows.Add((select.Blob(0)[(PrefixLength + 1)..].ToArray(), Decoder.Decode<TRow>(select.Blob(1).ToArray())));
+        }
+
+        return rows;
+    }
+
+    public List<TRow> Rows<TRow>(Table<TRow> table, ReadOnlySpan<byte> prefix = default, int limit = int.MaxValue)
+        where TRow : class, IEncodable<TRow> => Scan(table, prefix, limit: limit).ConvertAll(found => found.Row);
+
+    public void Apply(Effects effects)
+    {
+        // In key order, neighbouring rows go into a page while it is hot.
+        byte[][] keys = [.. effects.Rows.Keys];
+        byte[]?[] values = [.. effects.Rows.Values];
+        Array.Sort(keys, values, KeyComparer.Instance);
+        Statement put = database.Prepare("INSERT OR REPLACE INTO state VALUES (?, ?)");
+        Statement delete = database.Prepare("DELETE FROM state WHERE key = ?");
+        for (int i = 0; i < keys.Length; i++)
+        {
+            (values[i] is { } value ? BindKey(put, keys[i]).Bind(value) : BindKey(delete, keys[i])).Run();
+        }
+    }
+
+    /// <summary>Forgets every row, so that the next replay starts from the first entry.</summary>
+    public void Clear() => BindKey(BindKey(database.Prepare("DELETE FROM state WHERE key >= ? AND key < ?"), []), [0xFF]).Run();
+
+    private bool IsOurs(ReadOnlySpan<byte> stored, byte[] start) =>
+        BinaryPrimitives.ReadUInt32BigEndian(stored) == number && stored[PrefixLength..].StartsWith(start);
+
+    private Statement BindKey(Statement statement, byte[] key)
+    {
+        int length = PrefixLength + key.Length;
+        Span<byte> stored = length <= 256 ? stackalloc byte[length] : new byte[length];
+        BinaryPrimitives.WriteUInt32BigEndian(stored, (uint)number);
+        key.CopyTo(stored[PrefixLength..]);
+        return statement.Bind(stored);
+    }
+}

@@ -1,0 +1,86 @@
+using Cryptonite.Protocol;
+
+namespace Cryptonite.Replica;
+
+/// <summary>The only way from untrusted entries into a replica.</summary>
+internal static class Replay
+{
+    /// <summary>Below this many entries, handing work to other threads costs more than it saves.</summary>
+    private const int ParallelEntries = 8;
+
+    /// <summary>Checks every record's signature, on all cores.</summary>
+    /// <exception cref="IntegrityException">An entry is malformed or not signed.</exception>
+    public static Entry[] Verify(LogId log, IReadOnlyList<UnverifiedEntry> received)
+    {
+        var entries = new Entry[received.Count];
+        var failures = new CryptoniteException?[received.Count];
+        void VerifyOne(int i)
+        {
+            try
+            {
+                entries[i] = received[i].Verify();
+            }
+            catch (CryptoniteException error)
+            {
+                failures[i] = error;
+            }
+        }
+
+        int threads = received.Count < ParallelEntries ? 1 : Environment.ProcessorCount;
+        Parallel.For(0, received.Count, new ParallelOptions { MaxDegreeOfParallelism = threads }, VerifyOne);
+
+        // What follows a raise of the rules need not be readable, and must not hide that record.
+        int bad = Array.FindIndex(failures, failure => failure is not null);
+        int raise = Array.FindIndex(entries, entry => entry?.Record.Body is RaiseRules);
+        return bad < 0 ? entries : raise >= 0 && raise < bad ? entries[..(raise + 1)] : throw Broken(log, "an entry", failures[bad]!);
+    }
+
+    /// <summary>Runs the rules over consecutive entries and checks the last one's receipt. Entries that the replica
+    /// has already, because another thread or process was faster, are only compared.</summary>
+    /// <exception cref="IntegrityException">An entry breaks a rule, or the service did not sign the receipt.</exception>
+    public static void Apply(LogState state, IReadOnlyList<Entry> entries, RuleContext context)
+    {
+        long head = state.Head().Position;
+        var batch = new Effects(state);
+        Entry? last = null;
+        foreach (Entry entry in entries)
+        {
+            try
+            {
+                if (entry.Position <= head && last is null)
+                {
+                    Refusal.Damaged.Unless(state.Includes(entry.Checkpoint), "it differs from the entry seen there before");
+                    continue;
+                }
+
+                batch.Add(LogRules.Apply(batch, entry, context));
+                last = entry;
+            }
+            catch (CryptoniteException violation) when (violation.Refusal is not (Refusal.Busy or Refusal.StorageFull))
+            {
+                throw Broken(context.Log, $"entry {entry.Position}", violation);
+            }
+        }
+
+        if (last is not null)
+        {
+            RequireIssued(context.Log.Kind == LogKind.Directory ? batch.Directory()!.Anchor : context.Anchor, context.Log, last.Receipt);
+            state.Apply(batch);
+        }
+    }
+
+    public static void RequireIssued(TrustAnchor anchor, LogId log, Receipt receipt)
+    {
+        if (!anchor.Issued(log, receipt))
+        {
+            throw new IntegrityException($"entry {receipt.Position} of {log} is not signed with the service's key", Hint);
+        }
+    }
+
+    private const string Hint = "the service or its storage is damaged or dishonest: tell the repository's administrator";
+
+    private static CryptoniteException Broken(LogId log, string where, CryptoniteException violation) =>
+        violation.Refusal == Refusal.UpgradeNeeded
+            ? violation
+            : new IntegrityException($"{where} of {log} is not valid: {violation.Message}", Hint, violation);
+}
