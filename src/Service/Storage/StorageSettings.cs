@@ -12,6 +12,9 @@ internal sealed class StorageSettings
     /// <summary>The storage account to reach with Entra ID, used when there is no connection string.</summary>
     public string? AzureEntraAccount { get; init; }
 
+    /// <summary>How long a failing request is tried again before storage counts as unavailable.</summary>
+    public TimeSpan Patience { get; init; } = TimeSpan.FromSeconds(8);
+
     public static StorageSettings FromEnvironment() => new()
     {
         AzureConnectionString = Environment.GetEnvironmentVariable(ConnectionStringVariable),

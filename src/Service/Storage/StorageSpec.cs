@@ -1,3 +1,4 @@
+using Cryptonite.Service.Storage.Azure;
 using Cryptonite.Service.Storage.Local;
 
 namespace Cryptonite.Service.Storage;
@@ -33,13 +34,13 @@ internal sealed record StorageSpec
             : throw new InvalidInputException(
                 "an azure storage name is 3 to 63 lower-case letters and digits, starts with a letter "
                 + "and is not \"tables\"",
-                $"name it like \"azure:cryptonite\", and put credentials in {StorageSettings.ConnectionStringVariable}");
+                $"use a name like \"azure:files\", with credentials in {StorageSettings.ConnectionStringVariable}");
     }
 
     public Task<Stores> OpenAsync(string dataFolder, StorageSettings settings, CancellationToken cancellationToken) =>
         azureName is null
             ? Task.FromResult(OpenLocal(dataFolder))
-            : throw new InvalidInputException("this build has no azure storage");
+            : AzureAccount.OpenAsync(azureName, settings, cancellationToken);
 
     public override string ToString() => azureName is null ? LocalText : AzurePrefix + azureName;
 

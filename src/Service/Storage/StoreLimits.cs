@@ -70,5 +70,6 @@ internal static class StoreLimits
         return name.Length <= MaxBlockName;
     }
 
-    private static bool IsSegment(ReadOnlySpan<char> text) => !text.IsEmpty && !text.ContainsAnyExcept(SegmentCharacters);
+    private static bool IsSegment(ReadOnlySpan<char> text) =>
+        !text.IsEmpty && !text.ContainsAnyExcept(SegmentCharacters);
 }

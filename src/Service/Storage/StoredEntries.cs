@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using Cryptonite.Protocol;
 
 namespace Cryptonite.Service.Storage;
@@ -12,7 +13,7 @@ internal static class StoredEntries
         && stored.Zip(offered).All(pair => pair.First.Bytes.Span.SequenceEqual(pair.Second.Bytes.Span));
 
     /// <summary>A copy of an entry's sealed parts with zeros in <paramref name="ranges"/>.</summary>
-    public static byte[] Erase(StoredEntry? entry, IReadOnlyList<Range> ranges)
+    public static byte[] Erase([NotNull] StoredEntry? entry, IReadOnlyList<Range> ranges)
     {
         Refusal.NotFound.Unless(entry is not null, "the entry to erase is not in the log");
         byte[] erased = entry.Sealed.ToArray();

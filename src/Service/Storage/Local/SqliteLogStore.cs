@@ -124,7 +124,9 @@ internal sealed class SqliteLogStore : ILogStore
 
     private static string? NextLog(Database database, string after)
     {
-        using Statement row = database.Prepare("SELECT log FROM entries WHERE log > ? ORDER BY log LIMIT 1").Bind(after);
+        using Statement row = database
+            .Prepare("SELECT log FROM entries WHERE log > ? ORDER BY log LIMIT 1")
+            .Bind(after);
         return row.Step() ? row.Text(0) : null;
     }
 

@@ -1,0 +1,158 @@
+using System.Diagnostics;
+using System.Security.Cryptography;
+using System.Text.RegularExpressions;
+
+namespace Cryptonite.Tests.Support;
+
+/// <summary>A fresh Azurite on free loopback ports. The first use installs the version that package-lock.json, beside
+/// this file, pins. The benchmarks compile this file too, so it uses nothing from xunit.</summary>
+internal sealed partial class AzuriteProcess : IAsyncDisposable
+{
+    public const string Account = "cryptonite";
+
+    // Azurite's input closes however its parent ends, so it never outlives a run that was killed.
+    private const string ExitWithParent = "data:text/javascript,process.stdin.on('end',()=>process.exit()).resume()";
+
+    private static readonly TimeSpan StartLimit = TimeSpan.FromMinutes(2);
+
+    private readonly Process process;
+
+    private AzuriteProcess(Process process, string key, Uri blobs, Uri tables) =>
+        (this.process, Key, Blobs, Tables) = (process, key, blobs, tables);
+
+    public string Key { get; }
+
+    public Uri Blobs { get; }
+
+    public Uri Tables { get; }
+
+    public string ConnectionString => ConnectionStringVia(Blobs, Tables);
+
+    /// <param name="dataFolder">Where to keep the data, or null to keep it in memory.</param>
+    public static async Task<AzuriteProcess> StartAsync(string? dataFolder = null)
+    {
+        string installed = await InstallAsync();
+        string key = Convert.ToBase64String(RandomNumberGenerator.GetBytes(64));
+        Process process = Process.Start(Command(installed, dataFolder, key))!;
+        Task<string> errors = process.StandardError.ReadToEndAsync();
+        try
+        {
+            Dictionary<string, Uri> addresses = await ReadAddressesAsync(process.StandardOutput).WaitAsync(StartLimit)
+                ?? throw new InvalidOperationException($"Azurite did not start: {await errors}");
+            _ = process.StandardOutput.ReadToEndAsync();
+            return new AzuriteProcess(process, key, addresses["Blob"], addresses["Table"]);
+        }
+        catch
+        {
+            await StopAsync(process);
+            throw;
+        }
+    }
+
+    /// <summary>A connection string that reaches this Azurite through other addresses, such as a proxy's.</summary>
+    public string ConnectionStringVia(Uri blobs, Uri tables) =>
+        $"DefaultEndpointsProtocol=http;AccountName={Account};AccountKey={Key};"
+        + $"BlobEndpoint={blobs}{Account};TableEndpoint={tables}{Account}";
+
+    public async ValueTask DisposeAsync() => await StopAsync(process);
+
+    private static async Task StopAsync(Process process)
+    {
+        process.Kill();
+        await process.WaitForExitAsync();
+        process.Dispose();
+    }
+
+    private static ProcessStartInfo Command(string installed, string? dataFolder, string key)
+    {
+        string[] data = dataFolder is null ? ["--inMemoryPersistence"] : ["--location", Path.GetFullPath(dataFolder)];
+        string[] arguments =
+        [
+            "--import", ExitWithParent, "node_modules/azurite/dist/src/azurite.js",
+            "--disableTelemetry", "--silent", .. data,
+            "--blobHost", "127.0.0.1", "--blobPort", "0",
+            "--queueHost", "127.0.0.1", "--queuePort", "0",
+            "--tableHost", "127.0.0.1", "--tablePort", "0",
+        ];
+        return new ProcessStartInfo("node", arguments)
+        {
+            WorkingDirectory = installed,
+            RedirectStandardInput = true,
+            RedirectStandardOutput = true,
+            RedirectStandardError = true,
+            Environment = { ["AZURITE_ACCOUNTS"] = $"{Account}:{key}" },
+        };
+    }
+
+    private static async Task<Dictionary<string, Uri>?> ReadAddressesAsync(StreamReader output)
+    {
+        Dictionary<string, Uri> addresses = [];
+        while (addresses.Count < 2 && await output.ReadLineAsync() is { } line)
+        {
+            if (Listening().Match(line) is { Success: true } match)
+            {
+                addresses[match.Groups[1].Value] = new Uri(match.Groups[2].Value);
+            }
+        }
+
+        return addresses.Count == 2 ? addresses : null;
+    }
+
+    // Each run installs into a folder of its own and renames it, so concurrent runs never see half an installation.
+    private static async Task<string> InstallAsync()
+    {
+        string root = RepositoryRoot();
+        string pins = Path.Join(root, "tests", "Tests", "Support", "Azurite");
+        byte[] hash = SHA256.HashData(await File.ReadAllBytesAsync(Path.Join(pins, "package-lock.json")));
+        string installed = Path.Join(root, ".tools", $"azurite-{Convert.ToHexStringLower(hash, 0, 6)}");
+        if (Directory.Exists(installed))
+        {
+            return installed;
+        }
+
+        DirectoryInfo draft = Directory.CreateDirectory($"{installed}-{Guid.NewGuid():N}");
+        try
+        {
+            await RunNpmAsync(pins, draft.FullName);
+            Directory.Move(draft.FullName, installed);
+        }
+        catch (IOException) when (Directory.Exists(installed))
+        {
+            draft.Delete(recursive: true);
+        }
+
+        return installed;
+    }
+
+    private static async Task RunNpmAsync(string pins, string folder)
+    {
+        File.Copy(Path.Join(pins, "package.json"), Path.Join(folder, "package.json"));
+        File.Copy(Path.Join(pins, "package-lock.json"), Path.Join(folder, "package-lock.json"));
+        const string Install = "ci --ignore-scripts --no-audit --no-fund --no-update-notifier --prefer-offline";
+        ProcessStartInfo command = OperatingSystem.IsWindows() ? new("cmd", $"/c npm {Install}") : new("npm", Install);
+        command.WorkingDirectory = folder;
+        command.RedirectStandardOutput = command.RedirectStandardError = true;
+        using Process npm = Process.Start(command)!;
+        string[] output = await Task.WhenAll(npm.StandardOutput.ReadToEndAsync(), npm.StandardError.ReadToEndAsync());
+        await npm.WaitForExitAsync();
+        if (npm.ExitCode != 0)
+        {
+            Directory.Delete(folder, recursive: true);
+            throw new InvalidOperationException($"npm could not install Azurite: {string.Concat(output)}");
+        }
+    }
+
+    private static string RepositoryRoot()
+    {
+        DirectoryInfo? folder = new(AppContext.BaseDirectory);
+        while (folder is not null && !File.Exists(Path.Join(folder.FullName, "Cryptonite.sln")))
+        {
+            folder = folder.Parent;
+        }
+
+        return folder?.FullName ?? throw new InvalidOperationException("not running inside the repository");
+    }
+
+    [GeneratedRegex(@"(Blob|Table) service is successfully listening at (\S+)")]
+    private static partial Regex Listening();
+}

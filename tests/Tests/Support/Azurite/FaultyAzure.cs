@@ -1,0 +1,170 @@
+using System.Net;
+using Cryptonite.Service.Storage;
+using Microsoft.AspNetCore.Builder;
+using Microsoft.AspNetCore.Hosting;
+using Microsoft.AspNetCore.Http;
+using Microsoft.AspNetCore.Http.Features;
+using Microsoft.AspNetCore.Server.Kestrel.Core;
+using Microsoft.Extensions.Primitives;
+
+namespace Cryptonite.Tests.Support;
+
+/// <summary>A loopback proxy in front of the shared Azurite that injects faults, at random or on demand.</summary>
+internal sealed class FaultyAzure : IAsyncDisposable
+{
+    private readonly HttpClient upstream = new(new SocketsHttpHandler { UseProxy = false });
+    private readonly List<AzureFault> planned = [];
+    private readonly List<AzureFault> injected = [];
+    private readonly List<ListenOptions> ports = [];
+    private readonly AzuriteProcess azurite;
+    private readonly WebApplication server;
+    private readonly Random random;
+    private int requests;
+
+    private FaultyAzure(AzuriteProcess azurite, int seed)
+    {
+        this.azurite = azurite;
+        random = new Random(seed);
+        WebApplicationBuilder builder = WebApplication.CreateEmptyBuilder(new());
+        builder.WebHost.UseKestrelCore().ConfigureKestrel(kestrel =>
+        {
+            kestrel.Limits.MaxRequestBodySize = null;
+            kestrel.Listen(IPAddress.Loopback, 0, ports.Add);
+            kestrel.Listen(IPAddress.Loopback, 0, ports.Add);
+        });
+        server = builder.Build();
+        server.Run(AnswerAsync);
+    }
+
+    /// <summary>The share of requests, from 0 to 1, that meet a fault chosen at random.</summary>
+    public double FaultRate { get; set; }
+
+    /// <summary>While set, every connection breaks before its request does anything.</summary>
+    public bool IsDown { get; set; }
+
+    public int Requests => Volatile.Read(ref requests);
+
+    public IReadOnlyList<AzureFault> Injected
+    {
+        get
+        {
+            lock (planned)
+            {
+                return [.. injected];
+            }
+        }
+    }
+
+    public string ConnectionString => azurite.ConnectionStringVia(
+        new Uri($"http://{ports[0].IPEndPoint}"), new Uri($"http://{ports[1].IPEndPoint}"));
+
+    public StorageSettings Settings => new() { AzureConnectionString = ConnectionString };
+
+    public static async Task<FaultyAzure> StartAsync(double faultRate = 0, int seed = 1)
+    {
+        var proxy = new FaultyAzure(await SharedAzurite.GetAsync(), seed) { FaultRate = faultRate };
+        await proxy.server.StartAsync();
+        return proxy;
+    }
+
+    /// <summary>Injects these faults in turn, each into the next request that it can hit.</summary>
+    public void Plan(params AzureFault[] faults)
+    {
+        lock (planned)
+        {
+            planned.AddRange(faults);
+        }
+    }
+
+    public async ValueTask DisposeAsync()
+    {
+        await server.DisposeAsync();
+        upstream.Dispose();
+    }
+
+    private Task AnswerAsync(HttpContext context)
+    {
+        Interlocked.Increment(ref requests);
+        if (IsDown)
+        {
+            context.Abort();
+            return Task.CompletedTask;
+        }
+
+        return Choose(context.Request) switch
+        {
+            AzureFault.Throttled => AzureFaultAnswers.ThrottleAsync(context.Response),
+            AzureFault.ThrottledInTransaction => AzureFaultAnswers.ThrottleTransactionAsync(context.Response),
+            AzureFault.EmptyPage => AzureFaultAnswers.EmptyPageAsync(context),
+            AzureFault.LostResponse => LoseAsync(context),
+            _ => RelayAsync(context),
+        };
+    }
+
+    private AzureFault? Choose(HttpRequest request)
+    {
+        lock (planned)
+        {
+            if (planned is [AzureFault next, ..] && next.CanHit(request))
+            {
+                planned.RemoveAt(0);
+                injected.Add(next);
+                return next;
+            }
+
+            if (random.NextDouble() >= FaultRate)
+            {
+                return null;
+            }
+
+            AzureFault[] possible = [.. Enum.GetValues<AzureFault>().Where(fault => fault.CanHit(request))];
+            injected.Add(possible[random.Next(possible.Length)]);
+            return injected[^1];
+        }
+    }
+
+    private async Task LoseAsync(HttpContext context)
+    {
+        using HttpResponseMessage lost = await ForwardAsync(context);
+        context.Abort();
+    }
+
+    private async Task RelayAsync(HttpContext context)
+    {
+        using HttpResponseMessage answer = await ForwardAsync(context);
+        context.Response.StatusCode = (int)answer.StatusCode;
+        foreach ((string name, var values) in answer.Headers.NonValidated.Concat(answer.Content.Headers.NonValidated))
+        {
+            if (name is not ("Transfer-Encoding" or "Connection" or "Keep-Alive"))
+            {
+                context.Response.Headers[name] = values.ToString();
+            }
+        }
+
+        if (await answer.Content.ReadAsByteArrayAsync() is [_, ..] body)
+        {
+            await context.Response.Body.WriteAsync(body);
+        }
+    }
+
+    private async Task<HttpResponseMessage> ForwardAsync(HttpContext context)
+    {
+        Uri service = context.Connection.LocalPort == ports[0].IPEndPoint!.Port ? azurite.Blobs : azurite.Tables;
+        string target = context.Features.GetRequiredFeature<IHttpRequestFeature>().RawTarget;
+        using var body = new MemoryStream();
+        await context.Request.Body.CopyToAsync(body);
+        using var request = new HttpRequestMessage(
+            HttpMethod.Parse(context.Request.Method), service.GetLeftPart(UriPartial.Authority) + target);
+        request.Content = new ByteArrayContent(body.GetBuffer(), 0, (int)body.Length);
+        foreach ((string name, StringValues values) in context.Request.Headers)
+        {
+            if (name is not ("Host" or "Transfer-Encoding" or "Expect")
+                && !request.Headers.TryAddWithoutValidation(name, values.ToString()))
+            {
+                request.Content.Headers.TryAddWithoutValidation(name, values.ToString());
+            }
+        }
+
+        return await upstream.SendAsync(request);
+    }
+}
