@@ -29,7 +29,8 @@ internal sealed class Database : IDisposable
             Check(result);
             raw.sqlite3_busy_timeout(connection, BusyMilliseconds);
             EnterWalMode();
-            Execute($"PRAGMA synchronous={(durable ? "FULL" : "NORMAL")}; PRAGMA fullfsync=ON; PRAGMA secure_delete=ON");
+            Execute($"PRAGMA synchronous={(durable ? "FULL" : "NORMAL")}");
+            Execute("PRAGMA fullfsync=ON; PRAGMA secure_delete=ON");
         }
         catch
         {

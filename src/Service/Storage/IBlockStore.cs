@@ -8,10 +8,10 @@ internal sealed record StoredBlock(string Name, long Length, DateTimeOffset Writ
 internal interface IBlockStore : IAsyncDisposable
 {
     /// <summary>Durably stores a block. No reader ever sees part of one.</summary>
-    /// <returns>False if the name holds other bytes. True if it holds these, whichever attempt put them there.</returns>
+    /// <returns>False if the name holds other bytes. True if it holds these, whichever attempt wrote them.</returns>
     Task<bool> TryPutAsync(string name, ReadOnlyMemory<byte> bytes, CancellationToken cancellationToken);
 
-    /// <summary>Fills <paramref name="destination"/> from <paramref name="offset"/>, as far as the block goes.</summary>
+    /// <summary>Fills the destination from <paramref name="offset"/>, as far as the block goes.</summary>
     /// <returns>The number of bytes read, or null if there is no such block.</returns>
     Task<int?> ReadAsync(string name, long offset, Memory<byte> destination, CancellationToken cancellationToken);
 

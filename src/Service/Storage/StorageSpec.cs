@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using Cryptonite.Service.Storage.Azure;
 using Cryptonite.Service.Storage.Local;
 
@@ -40,12 +41,18 @@ internal sealed record StorageSpec
     public Task<Stores> OpenAsync(string dataFolder, StorageSettings settings, CancellationToken cancellationToken) =>
         azureName is null
             ? Task.FromResult(OpenLocal(dataFolder))
-            : AzureAccount.OpenAsync(azureName, settings, cancellationToken);
+            : OpenAzureAsync(azureName, settings, cancellationToken);
 
     public override string ToString() => azureName is null ? LocalText : AzurePrefix + azureName;
 
     private static Stores OpenLocal(string dataFolder) =>
         new(new SqliteLogStore(Path.Join(dataFolder, "logs.db")), new FileBlockStore(Path.Join(dataFolder, "blocks")));
+
+    // Compiling a call into the Azure back end loads its libraries, which a local repository should not pay for.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static Task<Stores> OpenAzureAsync(
+        string name, StorageSettings settings, CancellationToken cancellationToken) =>
+        AzureAccount.OpenAsync(name, settings, cancellationToken);
 
     private static bool IsTableAndContainerName(string name) =>
         name is { Length: >= 3 and <= 63 } and not "tables"

@@ -56,6 +56,19 @@ public sealed class AzureStorageTests() : StorageTest(BackEnd.FaultyAzure, fault
     }
 
     [Fact]
+    public async Task A_read_that_is_cut_short_is_repeated()
+    {
+        await Blocks.TryPutAsync("a/1", Bytes(900), Token);
+        await Logs.TryAppendAsync("log", Entries(1, 3), Token);
+
+        Faults.Plan([.. Enumerable.Repeat(AzureFault.CutResponse, 7)]);
+        Assert.Equal(Bytes(900), await ReadBlockAsync("a/1"));
+        Faults.Plan(AzureFault.CutResponse);
+        Assert.Equal(3, (await ReadAllAsync("log")).Count);
+        Assert.Equal(8, Faults.Injected.Count);
+    }
+
+    [Fact]
     public async Task Throttling_inside_a_transaction_is_retried()
     {
         Faults.Plan(AzureFault.ThrottledInTransaction, AzureFault.ThrottledInTransaction);

@@ -36,9 +36,8 @@ internal static class AzureAccount
                 $"set {StorageSettings.ConnectionStringVariable}, or {StorageSettings.AccountVariable} for Entra ID"),
         };
         BlobContainerClient container = blobs.GetBlobContainerClient(name);
-        await Task.WhenAll(
-            requests.SendAsync(() => EnsureTableAsync(table, cancellationToken), cancellationToken),
-            requests.SendAsync(() => EnsureContainerAsync(container, cancellationToken), cancellationToken));
+        await requests.SendAsync(() => EnsureTableAsync(table, cancellationToken), cancellationToken);
+        await requests.SendAsync(() => EnsureContainerAsync(container, cancellationToken), cancellationToken);
         var urls = new BlobUrlSigner(entra ? blobs : null, requests);
         return new Stores(new TableLogStore(table, requests), new BlobBlockStore(container, urls, requests));
     }

@@ -57,8 +57,9 @@ internal sealed class AzureRequests(TimeSpan patience)
         while (!string.IsNullOrEmpty(continuation));
     }
 
+    // A download that keeps breaking ends in an AggregateException.
     private static bool IsFromStorage(Exception failure) => failure
-        is RequestFailedException or AuthenticationFailedException
+        is RequestFailedException or AuthenticationFailedException or AggregateException
         or IOException or HttpRequestException or OperationCanceledException;
 
     private static bool MayPass(Exception failure) =>

@@ -14,6 +14,9 @@ internal enum AzureFault
     /// <summary>The request takes effect, and then the connection breaks.</summary>
     LostResponse,
 
+    /// <summary>The answer to a read stops halfway through its body.</summary>
+    CutResponse,
+
     /// <summary>A query or listing returns nothing but a continuation.</summary>
     EmptyPage,
 }
@@ -32,6 +35,7 @@ internal static class AzureFaultAnswers
     {
         AzureFault.ThrottledInTransaction => request.Path.Value!.EndsWith("/$batch", StringComparison.Ordinal),
         AzureFault.EmptyPage => IsListing(request) || (request.Method == "GET" && request.Query.ContainsKey("$filter")),
+        AzureFault.CutResponse => request.Method == "GET",
         _ => true,
     };
 

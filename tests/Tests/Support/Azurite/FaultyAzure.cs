@@ -97,7 +97,8 @@ internal sealed class FaultyAzure : IAsyncDisposable
             AzureFault.ThrottledInTransaction => AzureFaultAnswers.ThrottleTransactionAsync(context.Response),
             AzureFault.EmptyPage => AzureFaultAnswers.EmptyPageAsync(context),
             AzureFault.LostResponse => LoseAsync(context),
-            _ => RelayAsync(context),
+            AzureFault.CutResponse => RelayAsync(context, cut: true),
+            _ => RelayAsync(context, cut: false),
         };
     }
 
@@ -129,7 +130,7 @@ internal sealed class FaultyAzure : IAsyncDisposable
         context.Abort();
     }
 
-    private async Task RelayAsync(HttpContext context)
+    private async Task RelayAsync(HttpContext context, bool cut)
     {
         using HttpResponseMessage answer = await ForwardAsync(context);
         context.Response.StatusCode = (int)answer.StatusCode;
@@ -143,7 +144,9 @@ internal sealed class FaultyAzure : IAsyncDisposable
 
         if (await answer.Content.ReadAsByteArrayAsync() is [_, ..] body)
         {
-            await context.Response.Body.WriteAsync(body);
+            // Kestrel closes the connection after a body that is shorter than it announced.
+            context.Response.ContentLength = body.Length;
+            await context.Response.Body.WriteAsync(body.AsMemory(0, cut ? body.Length / 2 : body.Length));
         }
     }
 
