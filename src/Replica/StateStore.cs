@@ -53,7 +53,18 @@ internal sealed class StateStore : IDisposable
     public T Read<T>(LogId log, Func<LogState, T> read) => Transact(write: false, () => read(Open(log, create: false)));
 
     /// <summary>Runs <paramref name="write"/> alone, and keeps its changes only if it returns.</summary>
-    public T Write<T>(LogId log, Func<LogState, T> write) => Transact(write: true, () => write(Open(log, create: true)));
+    public void Write(LogId log, Action<LogState> write) => Transact(write: true, () =>
+    {
+        write(Open(log, create: true));
+        return 0;
+    });
+
+    /// <summary>Runs <paramref name="check"/>, which throws or returns, on one snapshot of a log's state.</summary>
+    public void Check(LogId log, Action<LogState> check) => Read(log, state =>
+    {
+        check(state);
+        return 0;
+    });
 
     /// <summary>Changes the rows of a log in one transaction.</summary>
     public void Change(LogId log, Action<Effects> change) => ChangeMany([log], (_, effects) => change(effects));

@@ -14,14 +14,19 @@ internal sealed class Decoder
         where T : IEncodable<T> => Decode(bytes, static input => T.Read(input));
 
     /// <summary>Reads one value that fills <paramref name="bytes"/>. Byte strings in it are slices, not copies.</summary>
-    public static T Decode<T>(ReadOnlyMemory<byte> bytes, Func<Decoder, T> read)
+    public static T Decode<T>(ReadOnlyMemory<byte> bytes, Func<Decoder, T> read) => Peek(bytes, input =>
+    {
+        T value = read(input);
+        Refusal.Malformed.Unless(input.reader.BytesRemaining == 0, "bytes follow the end of a value");
+        return value;
+    });
+
+    /// <summary>Reads from the start of <paramref name="bytes"/>, and ignores the rest.</summary>
+    public static T Peek<T>(ReadOnlyMemory<byte> bytes, Func<Decoder, T> read)
     {
         try
         {
-            var input = new Decoder(bytes);
-            T value = read(input);
-            Refusal.Malformed.Unless(input.reader.BytesRemaining == 0, "bytes follow the end of a value");
-            return value;
+            return read(new Decoder(bytes));
         }
         catch (Exception error) when (error is CborContentException or InvalidOperationException or OverflowException)
         {

@@ -27,6 +27,13 @@ internal sealed record UnverifiedEntry(ReadOnlyMemory<byte> Bytes, ReadOnlyMemor
         return new Entry(stamp, signed.Verify(), Sealed);
     }
 
+    /// <summary>The receipt that the entry carries, with nothing verified.</summary>
+    public Receipt ClaimedReceipt()
+    {
+        (Stamp stamp, SignedRecord signed) = Split();
+        return new Receipt(Entry.Link(stamp.Position, stamp.Previous, stamp.Time, signed.Id()), stamp.Signature);
+    }
+
     public (Stamp Stamp, SignedRecord Record) Split() =>
         Decoder.Decode(Bytes, static input => (Stamp.Read(input.Array(2)), SignedRecord.Read(input)));
 }
@@ -63,7 +70,7 @@ internal sealed class Entry(Stamp stamp, Record record, ReadOnlyMemory<byte> sea
         new Encoder(record.Signed.Bytes.Length + 256).Array(2).Value(stamp).Value(record.Signed).ToArray();
 
     // Only signed bytes are hashed, never signatures: anyone can turn one valid ECDSA signature into another.
-    private static Checkpoint Link(long position, Hash previous, long time, Hash record) => new(
+    public static Checkpoint Link(long position, Hash previous, long time, Hash record) => new(
         position,
         Hash.Of(Labels.Entry, new Encoder().Array(4).Int(position).Hash(previous).Int(time).Hash(record).ToArray()));
 }

@@ -7,6 +7,9 @@ internal sealed record SignedRecord(ReadOnlyMemory<byte> Bytes, ReadOnlyMemory<b
 
     public void Write(Encoder output) => output.Array(2).Bytes(Bytes.Span).Bytes(Signature.Span);
 
+    /// <summary>The digest that the signature should be on. Its label holds the kind, which the bytes begin with.</summary>
+    public Hash Id() => Hash.Of(Labels.SignedRecord(Decoder.Peek(Bytes, Record.ReadKind)), Bytes.Span);
+
     public Record Verify() => Record.Verify(this);
 }
 
@@ -50,11 +53,13 @@ internal sealed class Record
         return new Record(new SignedRecord(bytes, key.Sign(id)), id, repository, log, key.Signer, seen, body);
     }
 
+    public static RecordKind ReadKind(Decoder input) => (RecordKind)input.VersionedArray(8).Int32(max: byte.MaxValue);
+
     public static Record Verify(SignedRecord signed) => Decoder.Decode(signed.Bytes, input =>
     {
-        var kind = (RecordKind)input.VersionedArray(8).Int32(max: byte.MaxValue);
+        RecordKind kind = ReadKind(input);
         (Hash repository, LogId log, Signer signer) = (input.Hash(), LogId.Read(input), Signer.Read(input));
-        Hash id = Hash.Of(Labels.SignedRecord(kind), signed.Bytes.Span);
+        Hash id = signed.Id();
         Refusal.BadSignature.Unless(signer.Signed(id, signed.Signature.Span), "a record's signature is not valid");
         _ = input.Bytes16();
         return new Record(signed, id, repository, log, signer, Checkpoint.Read(input), RecordBody.Read(kind, input));

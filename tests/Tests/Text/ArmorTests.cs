@@ -1,4 +1,4 @@
-using Cryptonite.Text;
+using Cryptonite.Protocol;
 
 namespace Cryptonite.Tests.Text;
 

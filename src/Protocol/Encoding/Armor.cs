@@ -3,7 +3,7 @@ using System.Buffers.Text;
 using System.Security.Cryptography;
 using System.Text;
 
-namespace Cryptonite.Text;
+namespace Cryptonite.Protocol;
 
 /// <summary>
 /// Bytes as one token that people can paste: <c>cryptonite-LABEL-base64url(payload | checksum)</c>. The checksum is

@@ -1,0 +1,21 @@
+using Cryptonite.Service.Storage;
+
+namespace Cryptonite.Service;
+
+/// <summary>The service, called in this process. Its folder can be served later as it is.</summary>
+public static class EmbeddedRepository
+{
+    /// <summary>Opens the repository in a data folder, or prepares a new one there.</summary>
+    /// <param name="folder">The data folder.</param>
+    /// <param name="storage">For a new folder, <c>local</c> (the default) or <c>azure:NAME</c>.</param>
+    /// <param name="cancellationToken">Stops the wait.</param>
+    public static async Task<Repository> OpenAsync(string folder, string? storage, CancellationToken cancellationToken)
+    {
+        var settings = new ServiceSettings(folder)
+        {
+            Storage = storage is null ? null : StorageSpec.Parse(storage),
+            DirectDownloads = false,
+        };
+        return await DataFolder.OpenAsync(settings, cancellationToken);
+    }
+}

@@ -1,0 +1,97 @@
+using System.Collections.Concurrent;
+using Cryptonite.Protocol;
+using Cryptonite.Replica;
+using Cryptonite.Service.Storage;
+
+namespace Cryptonite.Service.Logs;
+
+/// <summary>This instance's replicas, kept level with the log store. Storage is verified like any other stranger.</summary>
+internal sealed class LogReplicas(ILogStore store, StateStore replica)
+{
+    private const int RememberedLogs = 100_000;
+
+    /// <summary>How stale the state behind a block transfer may be. Anything that is logged always sees the newest.</summary>
+    private const long FreshMilliseconds = 1000;
+
+    private readonly ConcurrentDictionary<LogId, long> checkedAt = new();
+
+    /// <summary>Null until the repository is founded, or before the directory's first catch-up.</summary>
+    public TrustAnchor? Anchor { get; private set; }
+
+    public T Read<T>(LogId log, Func<LogState, T> read) => replica.Read(log, read);
+
+    public void Check(LogId log, Action<LogState> check) => replica.Check(log, check);
+
+    public RuleContext Context(LogId log, Hash repository) => new(log, Anchor ?? new TrustAnchor(repository, []), KeepSealed: false);
+
+    /// <summary>Catches up only if this instance has not looked within the last second.</summary>
+    public Task RefreshAsync(LogId log, CancellationToken cancellationToken) =>
+        checkedAt.TryGetValue(log, out long then) && Environment.TickCount64 - then < FreshMilliseconds
+            ? Task.CompletedTask
+            : CatchUpAsync(log, cancellationToken);
+
+    /// <summary>Replays whatever the store holds beyond the replica. Afterwards the replica's head is really stored.</summary>
+    public async Task CatchUpAsync(LogId log, CancellationToken cancellationToken)
+    {
+        long started = Environment.TickCount64;
+        while (await ReplayPageAsync(log, cancellationToken))
+        {
+        }
+
+        if (checkedAt.Count >= RememberedLogs)
+        {
+            checkedAt.Clear();
+        }
+
+        NoteAnchor(log);
+        checkedAt[log] = started;
+    }
+
+    /// <summary>Records effects that were computed on <paramref name="basis"/>, unless a catch-up got there first.</summary>
+    public void Advance(LogId log, Checkpoint basis, Effects effects)
+    {
+        replica.Write(log, state =>
+        {
+            if (state.Head() == basis)
+            {
+                state.Apply(effects);
+            }
+        });
+        NoteAnchor(log);
+    }
+
+    private void NoteAnchor(LogId log)
+    {
+        if (log == LogId.Directory)
+        {
+            Anchor = replica.Read(log, state => state.Directory()?.Anchor);
+        }
+    }
+
+    /// <returns>Whether there may be more.</returns>
+    private async Task<bool> ReplayPageAsync(LogId log, CancellationToken cancellationToken)
+    {
+        // Reading from the head itself shows whether storage still has it: a restored backup may not.
+        Checkpoint head = replica.Read(log, state => state.Head());
+        IReadOnlyList<StoredEntry> page = await store.ReadAsync(
+            log.Name, Math.Max(head.Position, 1), Limits.PageEntries, Limits.PageBytes, cancellationToken);
+        if (head != default && (page.Count == 0 || page[0].Receipt().Checkpoint != head))
+        {
+            replica.Write(log, state => state.Clear());
+            return true;
+        }
+
+        Entry[] entries = Replay.Verify(log, [.. page.Where(entry => entry.Position > head.Position).Select(entry => entry.Unverified())]);
+        if (entries.Length > 0)
+        {
+            if (log != LogId.Directory && Anchor?.Issued(log, entries[^1].Receipt) != true)
+            {
+                await CatchUpAsync(LogId.Directory, cancellationToken);
+            }
+
+            replica.Write(log, state => Replay.Apply(state, entries, Context(log, entries[0].Record.Repository)));
+        }
+
+        return page.Count == Limits.PageEntries || page.Sum(StoreLimits.SizeOf) >= Limits.PageBytes;
+    }
+}
