@@ -1,0 +1,44 @@
+namespace Cryptonite.Http;
+
+/// <summary>How long the transport waits for each kind of trouble before it reports it.</summary>
+internal sealed record Patience
+{
+    /// <summary>For a port where nothing listens, or a name that does not resolve. Both fail at once.</summary>
+    public TimeSpan Absent { get; init; } = TimeSpan.FromSeconds(1);
+
+    /// <summary>For broken connections, and for a service or storage that says it is failing.</summary>
+    public TimeSpan Failing { get; init; } = TimeSpan.FromSeconds(8);
+
+    /// <summary>For a service that is well, and asks its callers to slow down.</summary>
+    public TimeSpan Busy { get; init; } = TimeSpan.FromSeconds(60);
+
+    /// <summary>For a connection on which no byte moves. One more is tried after it.</summary>
+    public TimeSpan Stall { get; init; } = TimeSpan.FromSeconds(20);
+
+    public TimeSpan For(Trouble trouble) => trouble switch
+    {
+        Trouble.Absent => Absent,
+        Trouble.Busy => Busy,
+        Trouble.Stalled => Stall * 1.5,
+        _ => Failing,
+    };
+}
+
+internal enum Trouble
+{
+    Absent,
+    Failing,
+    Busy,
+    Stalled,
+}
+
+/// <summary>A failure that may pass. It never leaves the transport: its cause does, once patience runs out.</summary>
+internal sealed class PassingFailure(Trouble trouble, CryptoniteException cause, TimeSpan? retryAfter = null)
+    : Exception(cause.Message)
+{
+    public Trouble Trouble => trouble;
+
+    public CryptoniteException Cause => cause;
+
+    public TimeSpan RetryAfter => retryAfter ?? TimeSpan.Zero;
+}
