@@ -17,7 +17,7 @@ internal sealed class Connections(Uri service, HttpClient? borrowed) : IDisposab
         Func<Reply, Task<T>> read,
         CancellationToken cancellationToken)
     {
-        long? troubleBegan = null;
+        Dictionary<Trouble, long>? began = null;
         for (int attempt = 0; ; attempt++)
         {
             using var watchdog = new Watchdog(patience.Stall, cancellationToken);
@@ -28,9 +28,9 @@ internal sealed class Connections(Uri service, HttpClient? borrowed) : IDisposab
             catch (PassingFailure failure)
             {
                 // Time spent transferring is not time spent failing, so a long upload that breaks is tried again.
-                troubleBegan ??= watchdog.LastProgress;
+                (began ??= []).TryAdd(failure.Trouble, watchdog.LastProgress);
                 TimeSpan pause = failure.RetryAfter + Jitter(attempt);
-                if (Stopwatch.GetElapsedTime(troubleBegan.Value) + pause > patience.For(failure.Trouble))
+                if (Stopwatch.GetElapsedTime(began[failure.Trouble]) + pause > patience.For(failure.Trouble))
                 {
                     throw failure.Cause;
                 }

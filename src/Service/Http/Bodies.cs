@@ -1,4 +1,5 @@
 using Cryptonite.Protocol;
+using Microsoft.AspNetCore.Connections;
 using Microsoft.AspNetCore.Http;
 
 namespace Cryptonite.Service.Http;
@@ -27,8 +28,7 @@ internal static class Bodies
         catch (IOException)
         {
             // The sender has gone or stalled, so nobody is there to read a refusal.
-            context.Abort();
-            throw new OperationCanceledException();
+            throw new ConnectionAbortedException();
         }
     }
 

@@ -1,6 +1,7 @@
 using System.Diagnostics;
 using System.Text;
 using Cryptonite.Protocol;
+using Microsoft.AspNetCore.Connections;
 using Microsoft.AspNetCore.Http;
 
 namespace Cryptonite.Service.Http;
@@ -67,7 +68,8 @@ internal sealed class Router
             await handle(context);
             log.Served(context, route, began);
         }
-        catch (OperationCanceledException)
+        catch (OperationCanceledException gone)
+            when (gone is ConnectionAbortedException || context.RequestAborted.IsCancellationRequested)
         {
             context.Abort();
         }
