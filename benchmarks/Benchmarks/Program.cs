@@ -1,0 +1,11 @@
+using System.CommandLine;
+using System.Globalization;
+using Cryptonite.Benchmarks.Transfers;
+
+CultureInfo.DefaultThreadCurrentCulture = CultureInfo.InvariantCulture;
+
+RootCommand benchmarks = new("Cryptonite's benchmarks. Results go to stdout as Markdown, progress to stderr.")
+{
+    TransfersCommand.Create(),
+};
+return await benchmarks.Parse(args).InvokeAsync(new() { ProcessTerminationTimeout = TimeSpan.FromSeconds(30) });

@@ -1,0 +1,27 @@
+namespace Cryptonite.Benchmarks.Transfers;
+
+/// <summary>Where the data goes.</summary>
+internal enum Backing
+{
+    /// <summary>A folder that the client writes itself.</summary>
+    Folder,
+
+    /// <summary>A server that writes a folder.</summary>
+    Server,
+
+    /// <summary>Azurite, which the peers reach directly and Cryptonite through its service.</summary>
+    Azurite,
+}
+
+/// <param name="Link">What lies between the client and whatever it talks to, or null for nothing.</param>
+internal sealed record Setting(string Name, Backing Backing, Link? Link = null)
+{
+    public static Setting[] All(Link link) =>
+    [
+        new("embedded", Backing.Folder),
+        new("served", Backing.Server),
+        new("azurite", Backing.Azurite),
+        new("served-link", Backing.Server, link),
+        new("azurite-link", Backing.Azurite, link),
+    ];
+}

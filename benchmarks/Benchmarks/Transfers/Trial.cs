@@ -1,0 +1,37 @@
+using Cryptonite.Benchmarks.Transfers.Tools;
+using Cryptonite.Tests.Support;
+
+namespace Cryptonite.Benchmarks.Transfers;
+
+/// <summary>One tool storing and fetching one set, with a repository and servers that nothing has used before.</summary>
+internal sealed record Trial(Lab Lab, Setting Setting, string Set, ScratchFolder Folder, Resources Resources)
+{
+    public CancellationToken Interrupted => Lab.Interrupted;
+
+    public static async Task<TrialResult> RunAsync(Lab lab, ITool tool, Setting setting, string set, TransferSets sets)
+    {
+        using ScratchFolder folder = lab.NewFolder();
+        await using var resources = new Resources();
+        Client client = await tool.SetUpAsync(new Trial(lab, setting, set, folder, resources));
+        if (sets.StoredBefore(set) is { } earlier)
+        {
+            await client.StoreAsync(earlier);
+        }
+
+        string fetched = Directory.CreateDirectory(folder["fetched"]).FullName;
+        Timing store = await client.StoreAsync(sets[set]);
+        Timing fetch = await client.FetchAsync(sets[set], fetched);
+        sets[set].CheckCopyIn(fetched);
+        return new TrialResult(store, fetch, client.OpenAsync is null ? 0 : (await client.OpenAsync()).Seconds);
+    }
+
+    public async Task<AzuriteProcess> StartAzuriteAsync() =>
+        Resources.Own(await AzuriteProcess.StartAsync(Directory.CreateDirectory(Folder["azurite"]).FullName));
+
+    /// <summary>The address at which a client in this setting reaches a server.</summary>
+    public Uri Reach(Uri server) =>
+        Setting.Link is { } link ? Resources.Own(new DelayingProxy(server, link)).Address : server;
+}
+
+/// <param name="OpeningSeconds">How much of each time went on unlocking the repository.</param>
+internal sealed record TrialResult(Timing Store, Timing Fetch, double OpeningSeconds);
