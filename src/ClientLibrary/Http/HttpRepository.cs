@@ -100,7 +100,8 @@ internal sealed class HttpRepository(Uri address, HttpClient? http = null) : Rep
         Func<Reply, Task<T>> read,
         CancellationToken cancellationToken)
     {
-        return connections.SendAsync(Peer.Service(root), Patience, Request, ReadAsync, cancellationToken);
+        Patience patience = route == Routes.Append ? Patience.ForSubmission(head.Length) : Patience;
+        return connections.SendAsync(Peer.Service(root), patience, Request, ReadAsync, cancellationToken);
 
         HttpRequestMessage Request(Watchdog watchdog)
         {

@@ -15,6 +15,9 @@ internal sealed record Patience
     /// <summary>For a connection on which no byte moves. One more is tried after it.</summary>
     public TimeSpan Stall { get; init; } = TimeSpan.FromSeconds(20);
 
+    /// <summary>The service is silent while it lists a box for each new member, and there may be thousands.</summary>
+    public Patience ForSubmission(int bytes) => this with { Stall = Stall * Math.Min(15, 1 + (bytes / (256 * 1024))) };
+
     public TimeSpan For(Trouble trouble) => trouble switch
     {
         Trouble.Absent => Absent,
