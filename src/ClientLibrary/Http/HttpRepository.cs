@@ -63,7 +63,11 @@ internal sealed class HttpRepository(Uri address, HttpClient? http = null) : Rep
         CallAsync(Routes.RenewPass, credential, WithoutUrl(pass), cancellationToken);
 
     internal override async Task ReadBlockAsync(
-        Credential credential, BlockPass pass, int offset, Memory<byte> destination, CancellationToken cancellationToken)
+        Credential credential,
+        BlockPass pass,
+        int offset,
+        Memory<byte> destination,
+        CancellationToken cancellationToken)
     {
         var range = new BlockRange(WithoutUrl(pass), offset, destination.Length);
         if (pass.Url is not null && !destination.IsEmpty && await direct.TryReadAsync(

@@ -21,7 +21,7 @@ internal sealed record Peer(string Name, string Hint)
         $"{Name} redirected a request, which is never trusted",
         "if the service has moved, give its new address to \"cryptonite repo set-url\"");
 
-    /// <summary>Names the cause of a failed exchange. The handler's own words can quote the peer, so none are kept.</summary>
+    /// <summary>Names the cause of a failed exchange. The handler's words can quote the peer, so they go.</summary>
     public Exception Explain(Exception failure) => failure switch
     {
         HttpRequestException { HttpRequestError: HttpRequestError.NameResolutionError } =>

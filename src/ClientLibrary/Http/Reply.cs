@@ -75,9 +75,10 @@ internal sealed class Reply(HttpResponseMessage response, Watchdog watchdog)
     private async ValueTask<int> ReadAsync(Stream stream, Memory<byte> destination)
     {
         int filled = 0;
-        while (filled < destination.Length && await stream.ReadAsync(destination[filled..], watchdog.Token) is > 0 and var n)
+        while (filled < destination.Length
+            && await stream.ReadAsync(destination[filled..], watchdog.Token) is > 0 and var read)
         {
-            filled += n;
+            filled += read;
 
             // The body of a refusal is not progress: the wait for it counts against the caller's patience.
             if (response.IsSuccessStatusCode)

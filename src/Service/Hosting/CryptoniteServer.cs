@@ -88,9 +88,8 @@ public sealed class CryptoniteServer : IAsyncDisposable
     {
         Storage = options.Storage is null ? null : StorageSpec.Parse(options.Storage),
         KeyFile = options.KeyFile,
-        KeyText = options.KeyFile is null && Environment.GetEnvironmentVariable(ServiceSettings.KeyVariable) is [_, ..] key
-            ? key
-            : null,
+        KeyText = options.KeyFile is null
+            && Environment.GetEnvironmentVariable(ServiceSettings.KeyVariable) is [_, ..] key ? key : null,
         DirectDownloads = options.DirectDownloads,
     };
 

@@ -27,7 +27,8 @@ internal sealed class Listener
                 "the address to listen on needs an IP address or localhost",
                 "give the name that clients use to --public-url");
         publicUrl = options.PublicUrl is null ? null : ParseUrl(options.PublicUrl);
-        Prefix = ParsePrefix(options.PathPrefix ?? (publicUrl is { AbsolutePath: not "/" } ? publicUrl : url).AbsolutePath);
+        Uri withPath = publicUrl is { AbsolutePath: not "/" } ? publicUrl : url;
+        Prefix = ParsePrefix(options.PathPrefix ?? withPath.AbsolutePath);
         RequireProtection(options);
         certificate = options.TlsCertificateFile is { } file ? LoadCertificate(file, options.TlsKeyFile) : null;
     }

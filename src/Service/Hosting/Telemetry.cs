@@ -1,4 +1,3 @@
-using System.Runtime.CompilerServices;
 using Cryptonite.Service.Http;
 using OpenTelemetry;
 using OpenTelemetry.Metrics;
@@ -10,8 +9,8 @@ namespace Cryptonite.Service.Hosting;
 /// <summary>Exports metrics and traces over OTLP, each only if a standard variable names an endpoint for it.</summary>
 internal sealed class Telemetry : IDisposable
 {
-    private readonly IDisposable? metrics = IsConfigured("METRICS", Environment.GetEnvironmentVariable) ? Metrics() : null;
-    private readonly IDisposable? traces = IsConfigured("TRACES", Environment.GetEnvironmentVariable) ? Traces() : null;
+    private readonly MeterProvider? metrics = IsConfigured("METRICS") ? Metrics() : null;
+    private readonly TracerProvider? traces = IsConfigured("TRACES") ? Traces() : null;
 
     public static bool IsConfigured(string signal, Func<string, string?> variable) =>
         !string.Equals(variable("OTEL_SDK_DISABLED"), "true", StringComparison.OrdinalIgnoreCase)
@@ -25,13 +24,12 @@ internal sealed class Telemetry : IDisposable
         metrics?.Dispose();
     }
 
-    // Not inlined, so that a server without telemetry does not load its libraries.
-    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static bool IsConfigured(string signal) => IsConfigured(signal, Environment.GetEnvironmentVariable);
+
     private static MeterProvider Metrics() => Sdk.CreateMeterProviderBuilder().ConfigureResource(Name)
         .AddMeter(RequestLog.MeterName, "Microsoft.AspNetCore.Server.Kestrel", "System.Runtime")
         .AddOtlpExporter().Build();
 
-    [MethodImpl(MethodImplOptions.NoInlining)]
     private static TracerProvider Traces() => Sdk.CreateTracerProviderBuilder().ConfigureResource(Name)
         .AddSource("Microsoft.AspNetCore").AddOtlpExporter().Build();
 

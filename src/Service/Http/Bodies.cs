@@ -38,7 +38,8 @@ internal static class Bodies
     public static async Task ReplyAsync(this HttpContext context, string mediaType, ReadOnlyMemory<byte> bytes)
     {
         HttpResponse response = context.Response;
-        (response.ContentType, response.ContentLength, response.Headers.CacheControl) = (mediaType, bytes.Length, "no-store");
+        (response.ContentType, response.ContentLength) = (mediaType, bytes.Length);
+        response.Headers.CacheControl = "no-store";
         for (int sent = 0; sent < bytes.Length; sent += ChunkBytes)
         {
             await response.BodyWriter.WriteAsync(

@@ -39,7 +39,10 @@ internal sealed class BodyBudget(long totalBytes, TimeSpan longestWait)
     private bool TryGrant(Lease lease)
     {
         long own = held.GetValueOrDefault(lease.User);
-        if (used + lease.Bytes > (own == 0 ? totalBytes : totalBytes / 2) || (own > 0 && own + lease.Bytes > totalBytes / 3))
+        bool fits = own == 0
+            ? used + lease.Bytes <= totalBytes
+            : used + lease.Bytes <= totalBytes / 2 && own + lease.Bytes <= totalBytes / 3;
+        if (!fits)
         {
             return false;
         }

@@ -20,7 +20,10 @@ internal static class OpenApi
         // Relative to this document, so it is right under any path prefix.
         ["servers"] = new JsonArray(new JsonObject { ["url"] = "." }),
         ["paths"] = Paths(operations),
-        ["components"] = new JsonObject { ["securitySchemes"] = new JsonObject { ["credential"] = CredentialScheme() } },
+        ["components"] = new JsonObject
+        {
+            ["securitySchemes"] = new JsonObject { ["credential"] = CredentialScheme() },
+        },
     }.ToJsonString());
 
     private static JsonObject Paths(IReadOnlyList<Operation> operations)
@@ -46,7 +49,11 @@ internal static class OpenApi
         {
             ["operationId"] = route.Path.Replace('/', '-'),
             ["summary"] = route.Summary,
-            ["responses"] = new JsonObject { ["200"] = Body(route.ReplyShape), ["default"] = Body(Routes.RefusalReply.Shape) },
+            ["responses"] = new JsonObject
+            {
+                ["200"] = Body(route.ReplyShape),
+                ["default"] = Body(Routes.RefusalReply.Shape),
+            },
         };
         if (operation.RequestBytes > 0)
         {

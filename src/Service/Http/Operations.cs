@@ -62,7 +62,8 @@ internal sealed class Operations(Repository repository, Admission admission, Fun
         using IMemoryOwner<byte> buffer = admission.Rent(length);
         await context.ReadBodyAsync(buffer.Memory[..length]);
         (SignedClaim claim, ReadOnlyMemory<byte> block) = BlockFrame.Split(buffer.Memory[..length]);
-        await context.ReplyAsync(Routes.PutBlockReply, await repository.PutBlockAsync(credential, claim, block, aborted));
+        IReadOnlyList<Bytes16> tickets = await repository.PutBlockAsync(credential, claim, block, aborted);
+        await context.ReplyAsync(Routes.PutBlockReply, tickets);
     }
 
     private async Task ReadBlockAsync(HttpContext context)

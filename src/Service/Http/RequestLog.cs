@@ -12,7 +12,8 @@ internal sealed partial class RequestLog(ILogger logger)
     public const string MeterName = "Cryptonite";
 
     private static readonly Meter Meter = new(MeterName);
-    private static readonly Histogram<double> Duration = Meter.CreateHistogram<double>("cryptonite.request.duration", "ms");
+    private static readonly Histogram<double> Duration =
+        Meter.CreateHistogram<double>("cryptonite.request.duration", "ms");
     private static readonly Counter<long> Received = Meter.CreateCounter<long>("cryptonite.request.size", "By");
     private static readonly Counter<long> Sent = Meter.CreateCounter<long>("cryptonite.reply.size", "By");
 

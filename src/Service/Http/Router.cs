@@ -15,7 +15,10 @@ internal sealed class Router
 
     /// <param name="checkReady">Throws unless this instance can serve.</param>
     public Router(
-        IReadOnlyList<Operation> operations, Func<CancellationToken, Task> checkReady, PathString prefix, RequestLog log)
+        IReadOnlyList<Operation> operations,
+        Func<CancellationToken, Task> checkReady,
+        PathString prefix,
+        RequestLog log)
     {
         (this.prefix, this.log) = (prefix, log);
         routes = operations.ToDictionary(
@@ -27,7 +30,8 @@ internal sealed class Router
         {
             await checkReady(context.RequestAborted);
             await SayAsync(context, StatusCodes.Status200OK, "ready");
-        });
+        }
+        );
     }
 
     public Task HandleAsync(HttpContext context)

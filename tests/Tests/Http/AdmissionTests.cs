@@ -36,7 +36,8 @@ public sealed class AdmissionTests : HttpTest
     {
         Uri address = await ServeAsync(request => request);
 
-        Assert.Equal("413", await StatusWithoutBodyAsync(address, Routes.PutBlock, Header(Caller), BlockFrame.MaxLength + 1));
+        Assert.Equal(
+            "413", await StatusWithoutBodyAsync(address, Routes.PutBlock, Header(Caller), BlockFrame.MaxLength + 1));
         Assert.Equal("413", await StatusWithoutBodyAsync(address, Routes.Append, Header(Caller), 1L << 40));
     }
 
@@ -46,7 +47,8 @@ public sealed class AdmissionTests : HttpTest
         using var folder = new TempFolder();
         await using var server = await CryptoniteServer.StartAsync(AnyPort with { DataFolder = folder.Path }, default);
         Hash repository = await Founder.FoundAsync(server);
-        var stranger = Credential.Issue(new SigningKey(Secret.Random()), repository, DateTimeOffset.UtcNow.AddMinutes(9));
+        var stranger =
+            Credential.Issue(new SigningKey(Secret.Random()), repository, DateTimeOffset.UtcNow.AddMinutes(9));
 
         Assert.Equal("401", await StatusWithoutBodyAsync(server.Address, Routes.PutBlock, Header(stranger), 4_000_000));
         var failure = await Assert.ThrowsAsync<AccessDeniedException>(
@@ -65,7 +67,8 @@ public sealed class AdmissionTests : HttpTest
         ];
         Plain.DefaultRequestHeaders.Add("Authorization", Header(Caller));
 
-        foreach ((Route route, int length) in routes.SelectMany(route => Enumerable.Range(0, 40).Select(n => (route, n * n))))
+        foreach ((Route route, int length) in
+            routes.SelectMany(route => Enumerable.Range(0, 40).Select(n => (route, n * n))))
         {
             using var reply = await Plain.PostAsync(new Uri(address, route.Path), new ByteArrayContent(Bytes(length)));
             Refusal refusal = Routes.RefusalReply.Decode(await reply.Content.ReadAsByteArrayAsync()).Refusal;

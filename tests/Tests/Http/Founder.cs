@@ -24,7 +24,8 @@ internal static class Founder
             SetupVoucher = oneTime.Sign(Enrol.VoucherDigest(default, key.Fingerprint, named.Name)),
         };
         await using var client = new HttpRepository(server.Address);
-        await client.AppendAsync(Credential.Issue(key, default, DateTimeOffset.UtcNow.AddMinutes(5)), submission, default);
+        var credential = Credential.Issue(key, default, DateTimeOffset.UtcNow.AddMinutes(5));
+        await client.AppendAsync(credential, submission, default);
         return first.Id;
     }
 }

@@ -25,7 +25,8 @@ public sealed class HostingTests : HttpTest
             Assert.Equal("ready\n", await Plain.GetStringAsync(new Uri(server.Address, "/vault/healthz")));
             Assert.Equal("https://files.invalid/vault", Founder.InvitationOf(server).Address);
             Assert.True(
-                OperatingSystem.IsWindows() || File.GetUnixFileMode(path) == (UnixFileMode.UserRead | UnixFileMode.UserWrite));
+                OperatingSystem.IsWindows()
+                || File.GetUnixFileMode(path) == (UnixFileMode.UserRead | UnixFileMode.UserWrite));
 
             await Founder.FoundAsync(server);
             Assert.False(File.Exists(path));
@@ -43,7 +44,8 @@ public sealed class HostingTests : HttpTest
     [InlineData("http://files.invalid", "--public-url")]
     [InlineData("7420", "https://")]
     public void An_unsafe_or_malformed_address_is_refused_with_a_way_forward(string listen, string hint) =>
-        Assert.Contains(hint, Assert.Throws<InvalidInputException>(() => new Listener(AnyPort with { Listen = listen })).Hint);
+        Assert.Contains(
+            hint, Assert.Throws<InvalidInputException>(() => new Listener(AnyPort with { Listen = listen })).Hint);
 
     [Fact]
     public void Any_address_is_accepted_behind_a_proxy() => Assert.Equal(
@@ -54,8 +56,8 @@ public sealed class HostingTests : HttpTest
     {
         using var folder = new TempFolder();
 
-        await Assert.ThrowsAsync<InvalidInputException>(
-            () => CryptoniteServer.StartAsync(AnyPort with { DataFolder = folder["data"], PathPrefix = "/a b" }, default));
+        await Assert.ThrowsAsync<InvalidInputException>(() => CryptoniteServer.StartAsync(
+            AnyPort with { DataFolder = folder["data"], PathPrefix = "/a b" }, default));
 
         Assert.False(Directory.Exists(folder["data"]));
     }
@@ -76,9 +78,12 @@ public sealed class HostingTests : HttpTest
     {
         using var folder = new TempFolder();
         using X509Certificate2 certificate = WriteCertificate(folder["cert.pem"], folder["key.pem"]);
-        Uri address = await ServeAsync(
-            _ => Claim.ChildTickets,
-            AnyPort with { Listen = "https://127.0.0.1:0", TlsCertificateFile = folder["cert.pem"], TlsKeyFile = folder["key.pem"] });
+        Uri address = await ServeAsync(_ => Claim.ChildTickets, AnyPort with
+        {
+            Listen = "https://127.0.0.1:0",
+            TlsCertificateFile = folder["cert.pem"],
+            TlsKeyFile = folder["key.pem"],
+        });
         var handler = new SocketsHttpHandler { UseProxy = false };
         handler.SslOptions.CertificateChainPolicy = new()
         {
@@ -88,7 +93,8 @@ public sealed class HostingTests : HttpTest
         };
         using var trusting = new HttpClient(handler);
 
-        var tickets = await Own(new HttpRepository(address, trusting)).PutBlockAsync(Caller, Claim, Bytes(900_000), default);
+        var tickets = await Own(new HttpRepository(address, trusting))
+            .PutBlockAsync(Caller, Claim, Bytes(900_000), default);
         var failure = await Assert.ThrowsAsync<UnreachableException>(
             () => Own(new HttpRepository(address, Plain)).GetTimeAsync(default));
 
@@ -140,7 +146,8 @@ public sealed class HostingTests : HttpTest
     {
         var log = new MemoryLog();
         Uri address = await ServeAsync(
-            _ => throw new InvalidOperationException("private detail"), AnyPort with { LogLevel = LogLevel.Trace, LogSink = log });
+            _ => throw new InvalidOperationException("private detail"),
+            AnyPort with { LogLevel = LogLevel.Trace, LogSink = log });
 
         var failure = await Assert.ThrowsAsync<UnreachableException>(
             () => Client(address, Hasty).RenewPassAsync(Caller, Pass, default));
@@ -171,7 +178,8 @@ public sealed class HostingTests : HttpTest
         var names = new SubjectAlternativeNameBuilder();
         names.AddIpAddress(IPAddress.Loopback);
         request.CertificateExtensions.Add(names.Build());
-        X509Certificate2 certificate = request.CreateSelfSigned(DateTimeOffset.UtcNow.AddDays(-1), DateTimeOffset.UtcNow.AddDays(1));
+        X509Certificate2 certificate =
+            request.CreateSelfSigned(DateTimeOffset.UtcNow.AddDays(-1), DateTimeOffset.UtcNow.AddDays(1));
         File.WriteAllText(certificateFile, certificate.ExportCertificatePem());
         File.WriteAllText(keyFile, key.ExportPkcs8PrivateKeyPem());
         return certificate;
@@ -189,7 +197,11 @@ public sealed class HostingTests : HttpTest
         public bool IsEnabled(LogLevel logLevel) => true;
 
         public void Log<TState>(
-            LogLevel logLevel, EventId eventId, TState state, Exception? exception, Func<TState, Exception?, string> formatter) =>
+            LogLevel logLevel,
+            EventId eventId,
+            TState state,
+            Exception? exception,
+            Func<TState, Exception?, string> formatter) =>
             Lines.Enqueue($"{formatter(state, exception)} {exception}");
 
         public void Dispose()

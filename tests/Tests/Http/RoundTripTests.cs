@@ -77,7 +77,8 @@ public sealed class RoundTripTests : HttpTest
         });
         HttpRepository client = Client(address, sent is UnreachableException ? Hasty : null);
 
-        var received = await Assert.ThrowsAnyAsync<CryptoniteException>(() => client.RenewPassAsync(Caller, Pass, default));
+        var received = await Assert.ThrowsAnyAsync<CryptoniteException>(
+            () => client.RenewPassAsync(Caller, Pass, default));
 
         Assert.Equal(
             (sent.GetType(), sent.Refusal, sent.Message, sent.Hint, 1),

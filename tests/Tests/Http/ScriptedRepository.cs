@@ -2,7 +2,7 @@ using Cryptonite.Protocol;
 
 namespace Cryptonite.Tests.Http;
 
-/// <summary>A repository that answers every request with whatever a test says, so that only the transport is tested.</summary>
+/// <summary>Answers every request with whatever a test says, so that only the transport is tested.</summary>
 internal sealed class ScriptedRepository(Func<object, Task<object>> answer) : Repository
 {
     public ScriptedRepository(Func<object, object> answer)
@@ -40,7 +40,11 @@ internal sealed class ScriptedRepository(Func<object, Task<object>> answer) : Re
         AskAsync<IndexReply>(request);
 
     internal override async Task ReadBlockAsync(
-        Credential credential, BlockPass pass, int offset, Memory<byte> destination, CancellationToken cancellationToken) =>
+        Credential credential,
+        BlockPass pass,
+        int offset,
+        Memory<byte> destination,
+        CancellationToken cancellationToken) =>
         (await AskAsync<byte[]>(pass)).AsMemory(offset, destination.Length).CopyTo(destination);
 
     internal override Task<BlockPass> RenewPassAsync(

@@ -1,3 +1,4 @@
+using System.IO.Pipelines;
 using System.Net;
 using System.Net.Sockets;
 using Cryptonite.Http;
@@ -65,7 +66,8 @@ public sealed class UnreliableNetworkTests : HttpTest
         });
         var received = new byte[block.Length];
 
-        await Client(address, new() { Stall = TimeSpan.FromSeconds(3) }).ReadBlockAsync(Caller, Pass, 0, received, default);
+        await Client(address, new() { Stall = TimeSpan.FromSeconds(3) })
+            .ReadBlockAsync(Caller, Pass, 0, received, default);
 
         Assert.Equal(block, received);
     }
@@ -142,7 +144,8 @@ public sealed class UnreliableNetworkTests : HttpTest
     [Fact]
     public async Task The_words_of_a_refusal_are_cut_to_one_inert_line()
     {
-        byte[] refusal = new Encoder().Array(3).Int(8).Text("\u001b[2J\n\u202e" + new string('x', 5000)).Null().ToArray();
+        byte[] refusal =
+            new Encoder().Array(3).Int(8).Text("\u001b[2J\n\u202e" + new string('x', 5000)).Null().ToArray();
         Uri address = await OtherServerAsync(context => ReplyAsync(context, 403, Routes.CborType, refusal));
 
         var failure = await Assert.ThrowsAsync<AccessDeniedException>(() => Client(address).GetTimeAsync(default));
@@ -181,9 +184,11 @@ public sealed class UnreliableNetworkTests : HttpTest
         using var http = new HttpClient(handler);
         HttpRepository client = Own(new HttpRepository(new Uri("http://127.0.0.1"), http));
 
-        await Assert.ThrowsAsync<CryptoniteException>(() => client.PutBlockAsync(Caller, Claim, Bytes(900_000), default));
+        await Assert.ThrowsAsync<CryptoniteException>(
+            () => client.PutBlockAsync(Caller, Claim, Bytes(900_000), default));
 
-        await Assert.ThrowsAnyAsync<OperationCanceledException>(() => handler.Sending!.WaitAsync(TimeSpan.FromSeconds(30)));
+        await Assert.ThrowsAnyAsync<OperationCanceledException>(
+            () => handler.Sending!.WaitAsync(TimeSpan.FromSeconds(30)));
     }
 
     [Theory]
@@ -201,7 +206,7 @@ public sealed class UnreliableNetworkTests : HttpTest
 
         protected override Task<HttpResponseMessage> SendAsync(HttpRequestMessage request, CancellationToken token)
         {
-            Sending = request.Content!.CopyToAsync(new System.IO.Pipelines.Pipe().Writer.AsStream(), CancellationToken.None);
+            Sending = request.Content!.CopyToAsync(new Pipe().Writer.AsStream(), CancellationToken.None);
             return Task.FromResult(new HttpResponseMessage(HttpStatusCode.RequestEntityTooLarge));
         }
     }
