@@ -1,5 +1,6 @@
 using System.CommandLine;
 using System.Globalization;
+using Cryptonite.Benchmarks.Schemes;
 using Cryptonite.Benchmarks.Transfers;
 
 CultureInfo.DefaultThreadCurrentCulture = CultureInfo.InvariantCulture;
@@ -7,5 +8,7 @@ CultureInfo.DefaultThreadCurrentCulture = CultureInfo.InvariantCulture;
 RootCommand benchmarks = new("Cryptonite's benchmarks. Results go to stdout as Markdown, progress to stderr.")
 {
     TransfersCommand.Create(),
+    PrimitivesCommand.Create(),
+    SchemesCommand.Create(),
 };
 return await benchmarks.Parse(args).InvokeAsync(new() { ProcessTerminationTimeout = TimeSpan.FromSeconds(30) });

@@ -39,6 +39,10 @@ internal sealed class BenchmarkCommand : Command
         new Option<string[]>(name) { Description = description, AllowMultipleArgumentsPerToken = true }
             .AcceptOnlyFromAmong([.. allowed]);
 
+    /// <summary>Whether a name is among those given to such an option, or null if the option was not given.</summary>
+    public static bool? Named(ParseResult parsed, Option<string[]> option, string name) =>
+        parsed.GetValue(option) is { Length: > 0 } names ? names.Contains(name) : null;
+
     public static Option<T> Number<T>(string name, string description, T usual, T least, T most)
         where T : IComparable<T>, IParsable<T> => new(name)
         {
@@ -56,7 +60,8 @@ internal sealed class BenchmarkCommand : Command
             },
         };
 
-    private async Task<int> RunAsync(Func<Lab, ParseResult, Task> body, ParseResult parsed, CancellationToken interrupted)
+    private async Task<int> RunAsync(
+        Func<Lab, ParseResult, Task> body, ParseResult parsed, CancellationToken interrupted)
     {
         using var lab = new Lab(parsed.GetRequiredValue(folder), parsed.GetValue(cli), interrupted)
         {

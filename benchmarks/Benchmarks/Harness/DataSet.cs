@@ -42,7 +42,7 @@ internal sealed record DataSet(string Location)
         return new DataSet(location);
     }
 
-    /// <summary>Throws unless a folder holds, under this set's name, exactly its files with exactly their bytes.</summary>
+    /// <summary>Throws unless a folder holds an exact copy of this set, under its name.</summary>
     public void CheckCopyIn(string folder)
     {
         string[] files = [.. Files];
@@ -51,7 +51,8 @@ internal sealed record DataSet(string Location)
             throw new BenchmarkException($"the files that came back are not those of the {Name} set");
         }
 
-        if (files.AsParallel().FirstOrDefault(file => !AreEqual(Path.Join(Parent, file), Path.Join(folder, file))) is { } bad)
+        bool Differs(string file) => !AreEqual(Path.Join(Parent, file), Path.Join(folder, file));
+        if (files.AsParallel().FirstOrDefault(Differs) is { } bad)
         {
             throw new BenchmarkException($"{bad} came back with different bytes");
         }

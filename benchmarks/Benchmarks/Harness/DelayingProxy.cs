@@ -15,7 +15,7 @@ internal sealed class DelayingProxy : IAsyncDisposable
     private readonly Func<ReadOnlySpan<byte>, bool>? isDistant;
     private readonly Task accepting;
 
-    /// <param name="isDistant">Tells from a connection's first bytes whether it crosses the link. By default all do.</param>
+    /// <param name="isDistant">Picks, by their first bytes, the connections to delay. Null picks all.</param>
     public DelayingProxy(Uri server, Link link, Func<ReadOnlySpan<byte>, bool>? isDistant = null)
     {
         (this.server, this.link, this.isDistant) = (server, link, isDistant);

@@ -17,7 +17,8 @@ internal sealed record Invocation(string Program, params string[] Arguments)
 
     private ImmutableDictionary<string, string> Variables { get; init; } = [];
 
-    public Invocation With(string variable, string value) => this with { Variables = Variables.SetItem(variable, value) };
+    public Invocation With(string variable, string value) =>
+        this with { Variables = Variables.SetItem(variable, value) };
 
     public Invocation Then(params string[] more) => this with { Arguments = [.. Arguments, .. more] };
 
@@ -37,7 +38,8 @@ internal sealed record Invocation(string Program, params string[] Arguments)
         }
 
         using var scratch = new ScratchFolder(Path.GetTempPath());
-        Invocation watched = this with { Program = GnuTime, Arguments = ["-f%M", "-o", scratch["peak"], Program, .. Arguments] };
+        string[] arguments = ["-f%M", "-o", scratch["peak"], Program, .. Arguments];
+        Invocation watched = this with { Program = GnuTime, Arguments = arguments };
         Timing timing = await Timing.OfAsync(() => watched.RunAsync(cancellationToken));
         string peakKiB = await File.ReadAllTextAsync(scratch["peak"], cancellationToken);
         return timing with { PeakMiB = double.Parse(peakKiB, CultureInfo.InvariantCulture) / 1024 };

@@ -3,7 +3,8 @@ using System.Runtime.InteropServices;
 namespace Cryptonite.Benchmarks.Harness;
 
 /// <summary>The hardware and software that figures were measured on.</summary>
-internal sealed record Machine(string Processor, int Cores, double MemoryGiB, string System, string Runtime, string Disk)
+internal sealed record Machine(
+    string Processor, int Cores, double MemoryGiB, string System, string Runtime, string Disk)
 {
     private const string CpuInfo = "/proc/cpuinfo";
 

@@ -5,7 +5,8 @@ internal static class MarkdownTable
     public static void Print(string[] headings, IEnumerable<string[]> rows)
     {
         string[][] body = [.. rows];
-        int[] widths = [.. headings.Select((heading, i) => body.Select(row => row[i].Length).Append(heading.Length).Max())];
+        int[] widths =
+            [.. headings.Select((heading, i) => body.Select(row => row[i].Length).Append(heading.Length).Max())];
         string[] rule = [.. widths.Select(width => new string('-', width))];
         foreach (string[] row in (string[][])[headings, rule, .. body])
         {

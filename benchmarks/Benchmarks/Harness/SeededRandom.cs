@@ -2,7 +2,7 @@ using System.Runtime.InteropServices;
 
 namespace Cryptonite.Benchmarks.Harness;
 
-/// <summary>Repeatable sizes and contents, from SplitMix64: a seeded <see cref="Random"/> takes ten seconds a GiB.</summary>
+/// <summary>Repeatable sizes and contents, from SplitMix64: a seeded <see cref="Random"/> fills slowly.</summary>
 internal sealed class SeededRandom(long seed)
 {
     private ulong state = (ulong)seed;

@@ -14,15 +14,15 @@ internal sealed record ServedRepository(RunningProcess Service, string SetupInvi
     {
         Uri address = Loopback.FreeAddress();
         Uri reachedAt = link is null ? address : resources.Own(new DelayingProxy(address, link)).Address;
-        var serve = new Invocation(
-            await lab.CliAsync(), "serve", "--data", data, "--listen", Origin(address), "--public-url", Origin(reachedAt));
+        Invocation serve = new Invocation(await lab.CliAsync(), "serve")
+            .Then("--data", data, "--listen", Origin(address), "--public-url", Origin(reachedAt));
         if (azurite is not null)
         {
             // The service signs download URLs for the address that it uses itself. So both it and its clients go
             // through this proxy, and only connections that open with a signed URL are delayed.
             Uri blobs = link is null
                 ? azurite.Blobs
-                : resources.Own(new DelayingProxy(azurite.Blobs, link, opening => opening.IndexOf("sig="u8) >= 0)).Address;
+                : resources.Own(new DelayingProxy(azurite.Blobs, link, AsksForSignedUrl)).Address;
             serve = serve.Then("--storage", "azure:bench")
                 .With(StorageSettings.ConnectionStringVariable, azurite.ConnectionStringVia(blobs, azurite.Tables));
         }
@@ -32,6 +32,8 @@ internal sealed record ServedRepository(RunningProcess Service, string SetupInvi
         string invitation = await File.ReadAllTextAsync(Path.Join(data, "setup-invitation"), lab.Interrupted);
         return new ServedRepository(service, invitation.Trim());
     }
+
+    private static bool AsksForSignedUrl(ReadOnlySpan<byte> request) => request.IndexOf("sig="u8) >= 0;
 
     private static string Origin(Uri address) => address.GetLeftPart(UriPartial.Authority);
 }

@@ -6,8 +6,8 @@ internal static class TransferReport
     {
         MarkdownTable.Print(
             [
-                "Setting", "Set", "Step", "Cryptonite (s)", "Best rival (s)", "Rival", "Times faster", "Target", "Result",
-                "Without restic's opening",
+                "Setting", "Set", "Step", "Cryptonite (s)", "Best rival (s)", "Rival", "Times faster", "Target",
+                "Result", "Without restic's opening",
             ],
             cells.SelectMany(Comparisons));
         MarkdownTable.Print(
@@ -15,7 +15,7 @@ internal static class TransferReport
             cells.SelectMany(Details));
         Console.WriteLine($"""
             - Times are medians of alternating runs, each on a new repository, and every fetched byte is compared with
-              its source. Without `--thorough`, a tool that decides no ratio runs once, and a hopelessly slow one is skipped.
+              its source. Without `--thorough`, a tool that decides no ratio runs once, and a very slow one is skipped.
             - Command lines are timed as whole processes. The Azure SDK is timed inside the benchmark's own process.
             - The client that stored also fetches, so Cryptonite's replica is in sync and restic's cache is warm.
             - Every restic command first unlocks its repository. "Opening" is the time of `restic cat config`, and the

@@ -64,9 +64,7 @@ internal sealed class TransfersCommand(Lab lab, ParseResult parsed, TransferSets
         where Named(SetNames, set) ?? Target.For(setting.Name, set) is not null
         select (setting, set);
 
-    /// <returns>Null if the option was not given.</returns>
-    private bool? Named(Option<string[]> option, string name) =>
-        parsed.GetValue(option) is { Length: > 0 } names ? names.Contains(name) : null;
+    private bool? Named(Option<string[]> option, string name) => BenchmarkCommand.Named(parsed, option, name);
 
     private async Task<Cell> MeasureAsync(Setting setting, string set)
     {
@@ -81,7 +79,8 @@ internal sealed class TransfersCommand(Lab lab, ParseResult parsed, TransferSets
             cell.Tools.Add(new Series(tool.Name, await tool.VersionAsync(lab), [await TryAsync(tool, setting, set)]));
         }
 
-        (ITool, Series Series)[] repeated = [.. tools.Zip(cell.Tools).Where(pair => thorough || cell.Decides(pair.Second))];
+        (ITool, Series Series)[] repeated =
+            [.. tools.Zip(cell.Tools).Where(pair => thorough || cell.Decides(pair.Second))];
         for (int run = 1; run < lab.Runs; run++)
         {
             foreach ((ITool tool, Series series) in repeated)
@@ -95,7 +94,7 @@ internal sealed class TransfersCommand(Lab lab, ParseResult parsed, TransferSets
 
     private async Task<TrialResult> TryAsync(ITool tool, Setting setting, string set)
     {
-        TrialResult result = await Trial.RunAsync(lab, tool, setting, set, sets);
+        TrialResult result = await Trial.RunAsync(lab, tool, setting, sets[set], sets.StoredBefore(set));
         Console.Error.WriteLine(
             $"{setting.Name} {set} {tool.Name}: store {result.Store.Seconds:F3} s, fetch {result.Fetch.Seconds:F3} s");
         return result;

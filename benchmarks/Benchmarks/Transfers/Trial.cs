@@ -3,25 +3,27 @@ using Cryptonite.Tests.Support;
 
 namespace Cryptonite.Benchmarks.Transfers;
 
-/// <summary>One tool storing and fetching one set, with a repository and servers that nothing has used before.</summary>
-internal sealed record Trial(Lab Lab, Setting Setting, string Set, ScratchFolder Folder, Resources Resources)
+/// <summary>One tool storing and fetching one set, with a new repository and new servers.</summary>
+internal sealed record Trial(Lab Lab, Setting Setting, ScratchFolder Folder, Resources Resources)
 {
     public CancellationToken Interrupted => Lab.Interrupted;
 
-    public static async Task<TrialResult> RunAsync(Lab lab, ITool tool, Setting setting, string set, TransferSets sets)
+    /// <param name="earlier">What the repository holds beforehand.</param>
+    public static async Task<TrialResult> RunAsync(
+        Lab lab, ITool tool, Setting setting, DataSet set, DataSet? earlier = null)
     {
         using ScratchFolder folder = lab.NewFolder();
         await using var resources = new Resources();
-        Client client = await tool.SetUpAsync(new Trial(lab, setting, set, folder, resources));
-        if (sets.StoredBefore(set) is { } earlier)
+        Client client = await tool.SetUpAsync(new Trial(lab, setting, folder, resources));
+        if (earlier is not null)
         {
             await client.StoreAsync(earlier);
         }
 
         string fetched = Directory.CreateDirectory(folder["fetched"]).FullName;
-        Timing store = await client.StoreAsync(sets[set]);
-        Timing fetch = await client.FetchAsync(sets[set], fetched);
-        sets[set].CheckCopyIn(fetched);
+        Timing store = await client.StoreAsync(set);
+        Timing fetch = await client.FetchAsync(set, fetched);
+        set.CheckCopyIn(fetched);
         return new TrialResult(store, fetch, client.OpenAsync is null ? 0 : (await client.OpenAsync()).Seconds);
     }
 

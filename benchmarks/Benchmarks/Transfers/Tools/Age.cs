@@ -13,7 +13,8 @@ internal sealed class Age : ITool
     public async Task<Client> SetUpAsync(Trial trial)
     {
         (string key, string encrypted) = (trial.Folder["key"], trial.Folder["encrypted"]);
-        await new Invocation(await Programs.PeerAsync("age-keygen", trial.Interrupted), "-o", key).RunAsync(trial.Interrupted);
+        string keygen = await Programs.PeerAsync("age-keygen", trial.Interrupted);
+        await new Invocation(keygen, "-o", key).RunAsync(trial.Interrupted);
         var age = new Invocation(await Programs.PeerAsync(Name, trial.Interrupted), "-i", key);
         return new Client(
             set => age.Then("-e", "-o", encrypted, set.Location).TimeAsync(trial.Interrupted),

@@ -32,9 +32,6 @@ internal sealed record AzureSdk(string Name, bool IsTuned, bool Encrypts) : IToo
 
     public bool Suits(Setting setting, string set) => setting.Backing == Backing.Azurite && set == TransferSets.Large;
 
-    // With encryption it downloads a range at a time, and so never has more than one window in flight.
-    public bool IsHopeless(Setting setting, string set) => Encrypts && setting.Link is not null;
-
     public Task<string> VersionAsync(Lab lab) =>
         Task.FromResult(typeof(BlobClient).Assembly.GetName().Version!.ToString(3));
 
@@ -48,7 +45,7 @@ internal sealed record AzureSdk(string Name, bool IsTuned, bool Encrypts) : IToo
             set => Timing.OfAsync(() => container.GetBlobClient(set.Name).UploadAsync(
                 set.Location, new BlobUploadOptions { TransferOptions = transfer }, trial.Interrupted)),
             (set, folder) => Timing.OfAsync(() => container.GetBlobClient(set.Name).DownloadToAsync(
-                Path.Join(folder, set.Name), new BlobDownloadToOptions { TransferOptions = transfer }, trial.Interrupted)));
+                Path.Join(folder, set.Name), new() { TransferOptions = transfer }, trial.Interrupted)));
     }
 
     private static StorageTransferOptions Tuning(Setting setting) => new()
@@ -77,13 +74,15 @@ internal sealed record AzureSdk(string Name, bool IsTuned, bool Encrypts) : IToo
             return aes.EncryptKeyWrapPadded(key.Span);
         }
 
-        public byte[] UnwrapKey(string algorithm, ReadOnlyMemory<byte> encryptedKey, CancellationToken cancellationToken)
+        public byte[] UnwrapKey(
+            string algorithm, ReadOnlyMemory<byte> encryptedKey, CancellationToken cancellationToken)
         {
             using Aes aes = Cipher();
             return aes.DecryptKeyWrapPadded(encryptedKey.Span);
         }
 
-        public Task<byte[]> WrapKeyAsync(string algorithm, ReadOnlyMemory<byte> key, CancellationToken cancellationToken) =>
+        public Task<byte[]> WrapKeyAsync(
+            string algorithm, ReadOnlyMemory<byte> key, CancellationToken cancellationToken) =>
             Task.FromResult(WrapKey(algorithm, key, cancellationToken));
 
         public Task<byte[]> UnwrapKeyAsync(

@@ -22,7 +22,8 @@ internal sealed class CryptoniteCli : ITool
         await cli.Then("box", "create", Box).RunAsync(trial.Interrupted);
         return new Client(
             set => cli.Then("post", set.Location, $"{Box}:{set.Name}").TimeAsync(trial.Interrupted),
-            (set, folder) => cli.Then("get", $"{Box}:{set.Name}", Path.Join(folder, set.Name)).TimeAsync(trial.Interrupted));
+            (set, folder) => cli.Then("get", $"{Box}:{set.Name}", Path.Join(folder, set.Name))
+                .TimeAsync(trial.Interrupted));
     }
 
     private static async Task<ServedRepository> ServeAsync(Trial trial)

@@ -7,7 +7,7 @@ internal static class RcloneStorage
 {
     public const string AzuriteContainer = "azurite:bench";
 
-    /// <summary>Keeps rclone, also as another program's child, away from the user's own configuration and cache.</summary>
+    /// <summary>Keeps rclone, also as restic's child, away from the user's own configuration and cache.</summary>
     public static Invocation Isolate(Invocation program, Trial trial) => program
         .With("RCLONE_CONFIG", trial.Folder["rclone.conf"])
         .With("RCLONE_CACHE_DIR", trial.Folder["rclone-cache"]);

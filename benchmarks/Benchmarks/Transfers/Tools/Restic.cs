@@ -21,7 +21,8 @@ internal sealed class Restic : ITool
         Invocation backup = restic.Then(["backup", "--no-scan", .. Tuning(trial)]);
         return new Client(
             set => (backup with { Folder = set.Parent }).Then(set.Name).TimeAsync(trial.Interrupted),
-            (_, folder) => restic.Then("restore", "latest", "--no-lock", "--target", folder).TimeAsync(trial.Interrupted),
+            (_, folder) => restic.Then("restore", "latest", "--no-lock", "--target", folder)
+                .TimeAsync(trial.Interrupted),
             () => restic.Then("cat", "config", "--no-lock").TimeAsync(trial.Interrupted));
     }
 
