@@ -5,6 +5,11 @@ internal static class MarkdownTable
     public static void Print(string[] headings, IEnumerable<string[]> rows)
     {
         string[][] body = [.. rows];
+        if (body.Length == 0)
+        {
+            return;
+        }
+
         int[] widths =
             [.. headings.Select((heading, i) => body.Select(row => row[i].Length).Append(heading.Length).Max())];
         string[] rule = [.. widths.Select(width => new string('-', width))];

@@ -30,7 +30,7 @@ internal sealed class Rclone : ITool
     private static string[] Tuning(Trial trial) => trial.Setting switch
     {
         { Link: not null } => ["--transfers", "64", "--checkers", "64", "--multi-thread-streams", "16"],
-        { Backing: Backing.Folder } => ["--transfers", "4"],
+        { Backing: Backing.Folder } => ["--multi-thread-streams", $"{Environment.ProcessorCount}"],
         _ => ["--transfers", "16"],
     };
 
