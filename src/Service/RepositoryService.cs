@@ -4,6 +4,7 @@ using Cryptonite.Service.Audit;
 using Cryptonite.Service.Files;
 using Cryptonite.Service.Logs;
 using Cryptonite.Service.Storage;
+using Cryptonite.Service.Upkeep.Erasure;
 using Cryptonite.Service.Users;
 
 namespace Cryptonite.Service;
@@ -25,17 +26,21 @@ internal sealed class RepositoryService : Repository
     private readonly AuditManager audit;
 
     /// <summary>Takes over the stores, the key and the replica, and disposes them.</summary>
-    public RepositoryService(Stores stores, ServiceKey key, StateStore replica, ServiceSettings settings)
+    /// <param name="onRepository">Hears which repository storage holds, as soon as it holds one, and may refuse it.</param>
+    public RepositoryService(
+        Stores stores, ServiceKey key, StateStore replica, ServiceSettings settings, Action<TrustAnchor>? onRepository = null)
     {
         (this.stores, this.key, this.replica, time) = (stores, key, replica, settings.Time);
-        replicas = new LogReplicas(stores.Logs, replica);
+        replicas = new LogReplicas(stores.Logs, replica, onRepository);
         reader = new LogReader(stores.Logs, replicas);
         gatekeeper = new Gatekeeper(replicas, time);
         var appender = new Appender(stores.Logs, replicas, key.Signing, time);
         directory = new DirectoryManager(replicas, appender, gatekeeper, key, time);
         intake = new BlockIntake(stores.Blocks, replicas, gatekeeper, key);
         outlet = new BlockOutlet(stores.Blocks, replicas, gatekeeper, key, settings.DirectDownloads);
-        boxes = new BoxManager(stores.Blocks, replicas, appender, intake);
+        var cleaner = new UploadCleaner(stores.Blocks, replicas, appender);
+        var guard = new CommitGuard(stores.Blocks, replicas, appender, cleaner);
+        boxes = new BoxManager(stores.Blocks, replicas, appender, intake, new Eraser(stores, replicas, cleaner), guard);
         audit = new AuditManager(replicas, appender, gatekeeper, outlet);
     }
 

@@ -5,7 +5,9 @@ using Cryptonite.Replica;
 namespace Cryptonite.Service;
 
 /// <summary>The service's secrets, all from one seed. Instances that share it can stand in for each other.</summary>
-internal sealed class ServiceKey(Secret seed) : IDisposable
+/// <remarks>A key file holds the seed. That of a replacement key also holds its repository's fingerprint, which tells
+/// it from a key that was given by mistake.</remarks>
+internal sealed class ServiceKey(Secret seed, Hash replacementFor = default) : IDisposable
 {
     private const string Label = "servicekey";
 
@@ -17,17 +19,33 @@ internal sealed class ServiceKey(Secret seed) : IDisposable
     public static ServiceKey Parse(string text)
     {
         byte[] bytes = Armor.Decode(Label, text);
-        return bytes.Length == Secret.Length
-            ? new ServiceKey(new Secret(bytes))
-            : throw new InvalidInputException("that is not a service key");
+        return bytes.Length switch
+        {
+            Secret.Length => new ServiceKey(new Secret(bytes)),
+            Secret.Length + Hash.Length => new ServiceKey(new Secret(bytes), new Hash(bytes.AsSpan(Secret.Length))),
+            _ => throw new InvalidInputException("that is not a service key"),
+        };
     }
 
     /// <summary>Makes a key file unless there is one. Of several processes that race, one wins and all read its key.</summary>
-    public static void CreateFile(string path)
+    public static bool CreateFile(string path, Hash replacementFor = default)
     {
-        using Secret seed = Secret.Random();
-        Disk.TryCreateFile(path, Encoding.ASCII.GetBytes(Armor.Encode(Label, seed.Span) + "\n"));
+        using var key = new ServiceKey(Secret.Random(), replacementFor);
+        return key.TrySave(path);
     }
+
+    /// <returns>False, with nothing changed, if the file exists.</returns>
+    public bool TrySave(string path)
+    {
+        byte[] bytes = replacementFor == default ? [.. seed.Span] : [.. seed.Span, .. replacementFor.Span];
+        return Disk.TryCreateFile(path, Encoding.ASCII.GetBytes(Armor.Encode(Label, bytes) + "\n"));
+    }
+
+    public bool IsCurrentFor(TrustAnchor anchor) => anchor.ServiceKeys[^1].Fingerprint == Signing.Fingerprint;
+
+    /// <summary>Whether this key was made to replace the repository's, and no record has named it yet.</summary>
+    public bool IsWaitingFor(TrustAnchor anchor) =>
+        replacementFor == anchor.Repository && !anchor.IsService(Signing.Fingerprint);
 
     /// <summary>The seed of the setup invitation's one-time key.</summary>
     public Secret SetupSeed() => seed.Derive(Labels.SetupSeed);

@@ -5,6 +5,11 @@ internal static class BoxRules
 {
     public static void Apply(Effects state, Entry entry, RuleContext context)
     {
+        if (!context.KeepSealed && entry.Record.Body is MembershipRecord { Wraps: { } wraps })
+        {
+            StorageState.WrapSets.Put(state, wraps.Root.Span, wraps);
+        }
+
         BoxHeader? header = state.Box();
         if (header is null)
         {

@@ -36,6 +36,10 @@ internal sealed class CommitRules
         {
             FileState.Unindexed.Put(state, RowKey.Of(entry.Position), new BytesRow(changed));
         }
+        else
+        {
+            StorageState.NoteCommit(state, entry.Position, commit);
+        }
     }
 
     private void Apply(FileChange change)

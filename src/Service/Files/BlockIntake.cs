@@ -32,6 +32,9 @@ internal sealed class BlockIntake(IBlockStore blocks, LogReplicas replicas, Gate
 
         bool stored = await blocks.TryPutAsync(BlockNames.Of(claim.Box, upload, claim.Parts[0].Block), block, cancellationToken);
         Refusal.Exists.Unless(stored, "the upload has another block of that number");
+
+        // A copy to other storage may have passed this block by. Its ticket would be good there, so none is given.
+        await replicas.RefreshAsync(LogId.Directory, cancellationToken);
         return [.. claim.Parts.Select(part => key.Ticket(claim.Box, upload, writer, part))];
     }
 

@@ -11,4 +11,34 @@ internal static class BlockNames
         : string.Create(CultureInfo.InvariantCulture, $"{box}/{upload}/{number}-g{generation:x}");
 
     public static string Wraps(BoxId box, WrapSet wraps) => $"{box}/wraps/{wraps.Root}";
+
+    public static string Prefix(BoxId box) => $"{box}/";
+
+    public static string Prefix(BoxId box, UploadId upload) => $"{box}/{upload}/";
+
+    /// <summary>What a name says, if <see cref="Of"/> made it.</summary>
+    public static (BoxId Box, UploadId Upload, long Number, long Generation)? TryParse(string name)
+    {
+        Span<byte> id = stackalloc byte[Bytes16.Length];
+        if (name.Split('/') is not [var first, var second, var last]
+            || BoxId.TryParse(first) is not { } box || !Hex.TryDecode(second, id))
+        {
+            return null;
+        }
+
+        string[] numbers = [.. last.Split("-g"), "0"];
+        var upload = new UploadId(new Bytes16(id));
+        return long.TryParse(numbers[0], NumberStyles.None, CultureInfo.InvariantCulture, out long number)
+            && long.TryParse(numbers[1], NumberStyles.HexNumber, CultureInfo.InvariantCulture, out long generation)
+            && name == Of(box, upload, number, generation)
+            ? (box, upload, number, generation)
+            : null;
+    }
+
+    /// <summary>What a name says, if <see cref="Wraps"/> made it.</summary>
+    public static (BoxId Box, Hash Root)? TryParseWraps(string name) =>
+        name.Split('/') is [var first, "wraps", var last] && BoxId.TryParse(first) is { } box
+        && Hash.TryParse(last) is { } root
+            ? (box, root)
+            : null;
 }

@@ -1,11 +1,13 @@
 using Cryptonite.Protocol;
 using Cryptonite.Service.Logs;
 using Cryptonite.Service.Storage;
+using Cryptonite.Service.Upkeep.Erasure;
 
 namespace Cryptonite.Service.Files;
 
 /// <summary>Takes a change log's records, after storing and checking whatever each depends on.</summary>
-internal sealed class BoxManager(IBlockStore blocks, LogReplicas replicas, Appender appender, BlockIntake intake)
+internal sealed class BoxManager(
+    IBlockStore blocks, LogReplicas replicas, Appender appender, BlockIntake intake, Eraser eraser, CommitGuard guard)
 {
     /// <summary>Appends to this many box lists at once, so that a large grant's share flushes.</summary>
     private const int ParallelListings = 256;
@@ -19,15 +21,39 @@ internal sealed class BoxManager(IBlockStore blocks, LogReplicas replicas, Appen
                 return await CreateAsync(record, create, submission, cancellationToken);
             case MembershipRecord change:
                 await PrepareAsync(record, change, submission, cancellationToken);
-                return await appender.AppendAsync(record);
+                return await FinishAsync(record, submission, await appender.AppendAsync(record));
             case Commit commit:
                 var parts = commit.Changes.Select(change => change.Content).OfType<Content>()
                     .SelectMany(content => content.Parts, (content, part) => (content.Upload, part));
-                return await appender.AppendAsync(
-                    record, submission.Sealed, _ => intake.CheckTickets(record.Log.Box, record.Signer.Fingerprint, parts, submission.Tickets));
+                Stamp stamp = await guard.AppendAsync(record, submission.Sealed, parts, () =>
+                    intake.CheckTickets(record.Log.Box, record.Signer.Fingerprint, parts, submission.Tickets));
+                return await FinishAsync(record, submission, stamp);
             default:
                 return await appender.AppendAsync(record);
         }
+    }
+
+    /// <summary>Brings storage into line with a record that has landed, even if its sender no longer waits.</summary>
+    private async Task<Stamp> FinishAsync(Record record, Submission submission, Stamp stamp)
+    {
+        // A sweep may have taken the wraps while no record named them.
+        if (record.Body is MembershipRecord { Wraps: { } wraps }
+            && await blocks.ReadAsync(BlockNames.Wraps(record.Log.Box, wraps), 0, default, default) is null
+            && replicas.Read(record.Log, state => state.Box() is { Deleted: false }))
+        {
+            await StoreWrapsAsync(record.Log.Box, wraps, submission, default);
+        }
+
+        await eraser.CarryOutAsync(record);
+        return stamp;
+    }
+
+    private async Task StoreWrapsAsync(BoxId box, WrapSet wraps, Submission submission, CancellationToken cancellationToken)
+    {
+        byte[] slots = WrapTree.TryBuildSlots(wraps, submission.Wraps.Span)
+            ?? throw Refusal.Malformed.Because("the wraps do not match their root");
+        bool stored = await blocks.TryPutAsync(BlockNames.Wraps(box, wraps), slots, cancellationToken);
+        Refusal.Damaged.Unless(stored, "storage holds other wraps under that root");
     }
 
     private static void CheckSealedParts(Record record, Submission submission)
@@ -59,7 +85,7 @@ internal sealed class BoxManager(IBlockStore blocks, LogReplicas replicas, Appen
         }
 
         await PrepareAsync(record, create, submission, cancellationToken);
-        Stamp stamp = await appender.AppendAsync(record, submission.Sealed);
+        Stamp stamp = await FinishAsync(record, submission, await appender.AppendAsync(record, submission.Sealed));
         try
         {
             await appender.AppendAsync(appender.Sign(list, new Listing(box, creator, create.NameTag, holder)));
@@ -85,9 +111,7 @@ internal sealed class BoxManager(IBlockStore blocks, LogReplicas replicas, Appen
         CheckAgainstDirectory(change);
         if (change.Wraps is { } wraps)
         {
-            byte[] slots = WrapTree.TryBuildSlots(wraps, submission.Wraps.Span) ?? throw Refusal.Malformed.Because("the wraps do not match their root");
-            bool stored = await blocks.TryPutAsync(BlockNames.Wraps(record.Log.Box, wraps), slots, cancellationToken);
-            Refusal.Damaged.Unless(stored, "storage holds other wraps under that root");
+            await StoreWrapsAsync(record.Log.Box, wraps, submission, cancellationToken);
         }
 
         var listing = new Listing(record.Log.Box, creator, default, default);

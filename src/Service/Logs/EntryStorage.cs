@@ -1,5 +1,6 @@
 using Cryptonite.Protocol;
 using Cryptonite.Service.Storage;
+using Cryptonite.Service.Upkeep.Copying;
 
 namespace Cryptonite.Service.Logs;
 
@@ -8,7 +9,8 @@ internal static class EntryStorage
 {
     public static StoredEntry Stored(this Entry entry) => new(entry.Position, entry.Encode(), entry.Sealed);
 
-    public static UnverifiedEntry Unverified(this StoredEntry entry) => new(entry.Bytes, entry.Sealed);
+    public static UnverifiedEntry Unverified(this StoredEntry entry) =>
+        Freeze.IsMark(entry) ? throw Freeze.Refuse() : new(entry.Bytes, entry.Sealed);
 
     public static Receipt Receipt(this StoredEntry entry)
     {
@@ -16,7 +18,7 @@ internal static class EntryStorage
         {
             return entry.Unverified().ClaimedReceipt();
         }
-        catch (CryptoniteException error) when (error.Refusal != Refusal.UpgradeNeeded)
+        catch (CryptoniteException error) when (error.Refusal is not (Refusal.UpgradeNeeded or Refusal.Unavailable))
         {
             throw Refusal.Damaged.Because($"entry {entry.Position} of a log is damaged in storage: {error.Message}");
         }

@@ -6,12 +6,12 @@ using Cryptonite.Service.Storage;
 namespace Cryptonite.Service.Logs;
 
 /// <summary>This instance's replicas, kept level with the log store. Storage is verified like any other stranger.</summary>
-internal sealed class LogReplicas(ILogStore store, StateStore replica)
+internal sealed class LogReplicas(ILogStore store, StateStore replica, Action<TrustAnchor>? onRepository = null)
 {
     private const int RememberedLogs = 100_000;
 
     /// <summary>How stale the state behind a block transfer may be. Anything that is logged always sees the newest.</summary>
-    private const long FreshMilliseconds = 1000;
+    public const long FreshMilliseconds = 1000;
 
     private readonly ConcurrentDictionary<LogId, long> checkedAt = new();
 
@@ -44,7 +44,12 @@ internal sealed class LogReplicas(ILogStore store, StateStore replica)
         }
 
         NoteAnchor(log);
-        checkedAt[log] = started;
+
+        // Another process may found the repository at any moment, so the lack of one is never fresh.
+        if (Anchor is not null)
+        {
+            checkedAt[log] = started;
+        }
     }
 
     /// <summary>Records effects that were computed on <paramref name="basis"/>, unless a catch-up got there first.</summary>
@@ -64,7 +69,13 @@ internal sealed class LogReplicas(ILogStore store, StateStore replica)
     {
         if (log == LogId.Directory)
         {
-            Anchor = replica.Read(log, state => state.Directory()?.Anchor);
+            TrustAnchor? found = replica.Read(log, state => state.Directory()?.Anchor);
+            if (found is not null && found.Repository != Anchor?.Repository)
+            {
+                onRepository?.Invoke(found);
+            }
+
+            Anchor = found;
         }
     }
 

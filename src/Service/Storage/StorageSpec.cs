@@ -9,6 +9,7 @@ internal sealed record StorageSpec
 {
     private const string LocalText = "local";
     private const string AzurePrefix = "azure:";
+    private const string LogsFile = "logs.db";
 
     private readonly string? azureName;
 
@@ -38,6 +39,9 @@ internal sealed record StorageSpec
                 $"use a name like \"azure:files\", with credentials in {StorageSettings.ConnectionStringVariable}");
     }
 
+    /// <summary>Whether local storage has been opened in this data folder.</summary>
+    public static bool HasLocal(string dataFolder) => File.Exists(Path.Join(dataFolder, LogsFile));
+
     public Task<Stores> OpenAsync(string dataFolder, StorageSettings settings, CancellationToken cancellationToken) =>
         azureName is null
             ? Task.FromResult(OpenLocal(dataFolder))
@@ -46,7 +50,7 @@ internal sealed record StorageSpec
     public override string ToString() => azureName is null ? LocalText : AzurePrefix + azureName;
 
     private static Stores OpenLocal(string dataFolder) =>
-        new(new SqliteLogStore(Path.Join(dataFolder, "logs.db")), new FileBlockStore(Path.Join(dataFolder, "blocks")));
+        new(new SqliteLogStore(Path.Join(dataFolder, LogsFile)), new FileBlockStore(Path.Join(dataFolder, "blocks")));
 
     // Compiling a call into the Azure back end loads its libraries, which a local repository should not pay for.
     [MethodImpl(MethodImplOptions.NoInlining)]

@@ -1,0 +1,69 @@
+using Cryptonite.Protocol;
+using Cryptonite.Service.Files;
+using Cryptonite.Service.Logs;
+using Cryptonite.Service.Storage;
+
+namespace Cryptonite.Service.Upkeep.Erasure;
+
+/// <summary>Carries out purges and box deletions. Keys go first: without them the ciphertext is useless.</summary>
+internal sealed class Eraser(Stores stores, LogReplicas replicas, UploadCleaner cleaner)
+{
+    public const int ParallelUploads = 4;
+
+    private const int ParallelDeletes = 16;
+
+    private readonly SealedPartEraser sealedParts = new(stores.Logs, replicas);
+
+    /// <summary>Erases what a record that has landed purges, if anything. Sending it again finishes the job.</summary>
+    public async Task CarryOutAsync(Record record)
+    {
+        try
+        {
+            if (record.Body is DeleteBox)
+            {
+                await EraseBoxAsync(record.Log.Box, new Tally(), default);
+            }
+            else if (record.Body is Commit commit && commit.Changes.Any(IsPurge))
+            {
+                await PurgeAsync(record.Log.Box, commit.Changes.Where(IsPurge).Select(change => change.File));
+            }
+        }
+        catch (CryptoniteException failure)
+        {
+            throw (failure.Refusal ?? Refusal.Damaged).Because(
+                $"the purge is recorded, but not all of it is erased yet: {failure.Message}",
+                "once that is put right, \"cryptonite admin gc\" on the service finishes it");
+        }
+    }
+
+    /// <summary>The replica must hold the record that deleted the box.</summary>
+    public async Task EraseBoxAsync(BoxId box, Tally tally, CancellationToken cancellationToken)
+    {
+        await sealedParts.EraseAllAsync(box, cancellationToken);
+        List<StoredBlock> blocks =
+            await stores.Blocks.ListAsync(BlockNames.Prefix(box), cancellationToken).ToListAsync(cancellationToken);
+        await Concurrently.ForEachAsync(blocks, ParallelDeletes, async block =>
+        {
+            await stores.Blocks.DeleteAsync(block.Name, cancellationToken);
+            tally.Deleted(block);
+        }, cancellationToken);
+    }
+
+    private static bool IsPurge(FileChange change) => change.Kind is ChangeKind.Purge;
+
+    private async Task PurgeAsync(BoxId box, IEnumerable<Bytes16> files)
+    {
+        LogId log = LogId.Changes(box);
+        await replicas.CatchUpAsync(log, default);
+        List<VersionRow> versions = replicas.Read(log, state => files.Select(file => state.File(file))
+            .Where(file => file is { IsPurged: true }).SelectMany(file => state.AllVersions(file!)).ToList());
+        await sealedParts.EraseAsync(box, versions, default);
+        var uploads = versions.SelectMany(version => version.Content.Parts, (version, part) => (version.Content, part))
+            .GroupBy(named => named.Content.Upload, named => named.part);
+        await Concurrently.ForEachAsync(uploads, ParallelUploads, upload =>
+        {
+            HashSet<long>? only = upload.All(part => part.IsExtent) ? [.. upload.Select(part => part.Block)] : null;
+            return cleaner.CleanAsync(box, upload.Key, only, idleSince: null, new Tally(), default);
+        }, default);
+    }
+}

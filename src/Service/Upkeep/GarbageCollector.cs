@@ -1,0 +1,146 @@
+using System.Collections.Concurrent;
+using Cryptonite.Protocol;
+using Cryptonite.Service.Files;
+using Cryptonite.Service.Logs;
+using Cryptonite.Service.Storage;
+using Cryptonite.Service.Storage.Local;
+using Cryptonite.Service.Upkeep.Erasure;
+
+namespace Cryptonite.Service.Upkeep;
+
+/// <summary>One pass that finishes interrupted purges and removes what no record needs. Safe beside running instances.</summary>
+internal sealed class GarbageCollector
+{
+    /// <summary>A draft that is being written is never this old.</summary>
+    private static readonly TimeSpan DraftAge = TimeSpan.FromMinutes(10);
+
+    private readonly ReplayedRepository repository;
+    private readonly UploadCleaner cleaner;
+    private readonly SealedPartEraser sealedParts;
+    private readonly DateTimeOffset now;
+    private readonly DateTimeOffset idleSince;
+    private readonly Tally tally = new();
+    private readonly ConcurrentQueue<Damage> damage = [];
+
+    public GarbageCollector(ReplayedRepository repository, ServiceKey key, TimeProvider time, TimeSpan idle)
+    {
+        this.repository = repository;
+        cleaner = new UploadCleaner(Blocks, Replicas, new Appender(repository.Stores.Logs, Replicas, key.Signing, time));
+        sealedParts = new SealedPartEraser(repository.Stores.Logs, Replicas);
+        now = time.GetUtcNow();
+        idleSince = idle < now - DateTimeOffset.MinValue ? now - idle : DateTimeOffset.MinValue;
+    }
+
+    private IBlockStore Blocks => repository.Stores.Blocks;
+
+    private LogReplicas Replicas => repository.Replicas;
+
+    public async Task<SweepReport> RunAsync(CancellationToken cancellationToken)
+    {
+        await repository.ReadAnchorAsync(cancellationToken);
+        Dictionary<BoxId, BoxContents> contents = await SurveyAsync(cancellationToken);
+        foreach (BoxId box in (await repository.ListBoxesAsync(cancellationToken)).Union(contents.Keys))
+        {
+            await NotingDamageAsync(
+                box, () => SweepAsync(box, contents.GetValueOrDefault(box) ?? new([], []), cancellationToken));
+        }
+
+        return tally.Report((Blocks as FileBlockStore)?.SweepDrafts(now - DraftAge) ?? 0, [.. damage]);
+    }
+
+    /// <summary>The one part of a pass that appends nothing.</summary>
+    public async Task EraseSealedPartsAsync(CancellationToken cancellationToken)
+    {
+        foreach (BoxId box in await repository.ListBoxesAsync(cancellationToken))
+        {
+            await NotingDamageAsync(box, async () =>
+            {
+                await Replicas.CatchUpAsync(LogId.Changes(box), cancellationToken);
+                await sealedParts.EraseAllAsync(box, cancellationToken);
+            });
+        }
+    }
+
+    private async Task<Dictionary<BoxId, BoxContents>> SurveyAsync(CancellationToken cancellationToken)
+    {
+        Dictionary<BoxId, BoxContents> boxes = [];
+        BoxContents Of(BoxId box) => boxes.TryGetValue(box, out BoxContents? known) ? known : boxes[box] = new([], []);
+        await foreach (StoredBlock block in Blocks.ListAsync(string.Empty, cancellationToken))
+        {
+            if (BlockNames.TryParse(block.Name) is { } name)
+            {
+                Of(name.Box).Uploads.Add(name.Upload);
+            }
+            else if (BlockNames.TryParseWraps(block.Name) is { } wraps && block.Written <= idleSince)
+            {
+                Of(wraps.Box).IdleWraps.Add((wraps.Root, block));
+            }
+        }
+
+        return boxes;
+    }
+
+    private async Task SweepAsync(BoxId box, BoxContents contents, CancellationToken cancellationToken)
+    {
+        LogId log = LogId.Changes(box);
+        await Replicas.CatchUpAsync(log, cancellationToken);
+        BoxHeader? header = Replicas.Read(log, state => state.Box());
+        if (header is { Deleted: true })
+        {
+            await new Eraser(repository.Stores, Replicas, cleaner).EraseBoxAsync(box, tally, cancellationToken);
+            return;
+        }
+
+        // Only a box's first wraps are stored before its log exists.
+        Refusal.Damaged.Unless(header is not null || contents.Uploads.Count == 0, "it has blocks, but no change log");
+        await sealedParts.EraseAllAsync(box, cancellationToken);
+        await Concurrently.ForEachAsync(
+            contents.Uploads,
+            Eraser.ParallelUploads,
+            upload => NotingDamageAsync(
+                box, () => cleaner.CleanAsync(box, upload, only: null, idleSince, tally, cancellationToken)),
+            cancellationToken);
+        foreach ((Hash root, StoredBlock block) in contents.IdleWraps.Where(wraps => !IsNamed(log, wraps.Root)))
+        {
+            await SweepWrapsAsync(log, root, block, cancellationToken);
+        }
+    }
+
+    // Wraps are stored before their record, and no entry can bar that. If it lands before the second look, they are
+    // put back here. If it lands later, the instance that appends it finds them gone and puts them back.
+    private async Task SweepWrapsAsync(LogId log, Hash root, StoredBlock block, CancellationToken cancellationToken)
+    {
+        var slots = new byte[Math.Min(block.Length, StoreLimits.MaxBlockBytes)];
+        if (await Blocks.ReadAsync(block.Name, 0, slots, cancellationToken) != slots.Length)
+        {
+            return;
+        }
+
+        await Blocks.DeleteAsync(block.Name, cancellationToken);
+        await Replicas.CatchUpAsync(log, default);
+        if (IsNamed(log, root))
+        {
+            await Blocks.TryPutAsync(block.Name, slots, default);
+            return;
+        }
+
+        tally.Deleted(block);
+    }
+
+    private bool IsNamed(LogId log, Hash root) =>
+        Replicas.Read(log, state => StorageState.WrapSets.Get(state, root.Span) is not null);
+
+    private async Task NotingDamageAsync(BoxId box, Func<Task> sweep)
+    {
+        try
+        {
+            await sweep();
+        }
+        catch (IntegrityException found)
+        {
+            damage.Enqueue(new Damage($"box {box}", found.Message));
+        }
+    }
+
+    private sealed record BoxContents(HashSet<UploadId> Uploads, List<(Hash Root, StoredBlock Block)> IdleWraps);
+}

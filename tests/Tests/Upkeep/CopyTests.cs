@@ -1,0 +1,182 @@
+using System.Collections.Concurrent;
+using Cryptonite.Protocol;
+using Cryptonite.Service;
+using Cryptonite.Service.Upkeep;
+using Cryptonite.Service.Upkeep.Copying;
+using Cryptonite.Tests.Storage;
+
+namespace Cryptonite.Tests.Upkeep;
+
+public sealed class CopyTests
+{
+    [Theory]
+    [InlineData(BackEnd.Local, BackEnd.Azure)]
+    [InlineData(BackEnd.Azure, BackEnd.Local)]
+    public async Task Commits_and_purges_during_the_first_pass_reach_the_copy(BackEnd from, BackEnd to)
+    {
+        await using Site source = await Site.CreateAsync(from), target = await Site.CreateAsync(to);
+        RawOwner alice = await RawOwner.FoundAsync(await source.OpenAsync());
+        RawOwner doomed = await alice.CreateBoxAsync();
+        (RawFile[] files, RawFile[] boxed, RawFile[] late) = (await alice.PostAsync(2), await doomed.PostAsync(1), []);
+
+        await MoveAsync(source, target, Interceptor.Once("append directory", async () =>
+        {
+            await alice.PurgeAsync(files[0]);
+            await doomed.DeleteBoxAsync();
+            late = await alice.PostAsync(1);
+        }), new());
+
+        await target.AssertHoldsAsync(kept: [files[1], late[0]], gone: [files[0], boxed[0]]);
+        await (alice with { Service = await target.OpenAsync() }).AssertReadsAsync(files[1], late[0]);
+    }
+
+    [Theory]
+    [InlineData(BackEnd.Local)]
+    [InlineData(BackEnd.Azure)]
+    public async Task A_running_instance_stops_and_all_that_it_acknowledged_is_in_the_copy(BackEnd from)
+    {
+        await using Site source = await Site.CreateAsync(from), target = await Site.CreateAsync(BackEnd.Local);
+        RawOwner alice = await RawOwner.FoundAsync(await source.OpenAsync());
+        (ConcurrentQueue<RawFile> files, ConcurrentQueue<RawPart> ticketed, ConcurrentQueue<RawOwner> boxes) = ([], [], []);
+        Task[] clients =
+        [
+            UntilFrozenAsync(async () => files.Enqueue((await alice.PostAsync(1))[0])),
+            UntilFrozenAsync(async () => ticketed.Enqueue((await alice.PutAsync(Bytes16.Random(), 0, 100))[0])),
+            UntilFrozenAsync(async () => boxes.Enqueue(await alice.CreateBoxAsync())),
+        ];
+
+        await source.Upkeep.CopyAsync(target.Folder);
+
+        await Task.WhenAll(clients);
+        RepositoryService moved = await target.OpenAsync();
+        await (alice with { Service = moved }).AssertReadsAsync([.. files, .. await (alice with { Service = moved }).PostAsync([.. ticketed])]);
+        await Assert.AllAsync(boxes, async box => Assert.Equal(1, (await (box with { Service = moved }).HeadAsync(box.Log)).Position));
+        Assert.Contains("frozen", (await Assert.ThrowsAsync<CryptoniteException>(source.OpenAsync)).Message);
+        await source.AssertSoundAsync();
+    }
+
+    [Theory]
+    [InlineData(BackEnd.Local, BackEnd.Azure)]
+    [InlineData(BackEnd.Azure, BackEnd.Local)]
+    public async Task A_copy_that_crashes_at_any_step_is_finished_by_running_it_again(BackEnd from, BackEnd to)
+    {
+        // The runs mostly wait for the freeze, so they share the time.
+        bool[] crashed = await Task.WhenAll(Enumerable.Range(0, 16).Select(async step =>
+        {
+            await using Site source = await Site.CreateAsync(from, reachesAzure: true), target = await Site.CreateAsync(to);
+            RawOwner alice = await RawOwner.FoundAsync(await source.OpenAsync());
+            RawFile[] files = await alice.PostAsync(2);
+            await alice.PurgeAsync(files[0]);
+            Interceptor crash = Interceptor.CrashingAfter(step);
+
+            bool crashed = await Interceptor.CrashesAsync(() => MoveAsync(source, target, crash, crash));
+            await source.Upkeep.CopyAsync(target.Folder, target.Spec.ToString());
+
+            await target.AssertHoldsAsync(kept: [files[1]], gone: [files[0]]);
+            await (alice with { Service = await target.OpenAsync() }).PostAsync(1);
+            return crashed;
+        }));
+
+        Assert.Equal((true, false), (crashed[0], crashed[^1]));
+    }
+
+    [Fact]
+    public async Task A_purge_that_the_freeze_cuts_short_is_finished_in_the_copy()
+    {
+        await using Site source = await Site.CreateAsync(BackEnd.Local), target = await Site.CreateAsync(BackEnd.Local);
+        RawOwner alice = await RawOwner.FoundAsync(await source.OpenAsync());
+        RawFile[] files = await alice.PostAsync(2);
+        alice = alice with { Service = await source.OpenAsync(Interceptor.Once("put", () => source.Upkeep.CopyAsync(target.Folder))) };
+
+        await Assert.ThrowsAsync<UnreachableException>(() => alice.PurgeAsync(files[0]));
+
+        await target.AssertHoldsAsync(kept: [files[1]], gone: [files[0]]);
+    }
+
+    [Fact]
+    public async Task Half_a_copy_cannot_be_served_swept_or_copied()
+    {
+        await using Site source = await Site.CreateAsync(BackEnd.Local), target = await Site.CreateAsync(BackEnd.Local);
+        await RawOwner.FoundAsync(await source.OpenAsync());
+        Assert.True(await Interceptor.CrashesAsync(() => MoveAsync(source, target, new(), Interceptor.CrashingAfter(4))));
+
+        Func<Task>[] uses = [target.OpenAsync, () => target.Upkeep.CollectGarbageAsync(default), () => target.Upkeep.CopyAsync(source.Folder)];
+        await Assert.AllAsync(uses, async use =>
+            Assert.Contains("unfinished copy", (await Assert.ThrowsAsync<CryptoniteException>(use)).Message));
+    }
+
+    [Fact]
+    public async Task A_destination_that_is_in_use_is_refused_before_anything_is_frozen()
+    {
+        await using Site source = await Site.CreateAsync(BackEnd.Azure), other = await Site.CreateAsync(BackEnd.Azure);
+        RawOwner alice = await RawOwner.FoundAsync(await source.OpenAsync());
+        RawOwner stranger = await RawOwner.FoundAsync(await other.OpenAsync());
+
+        await Assert.ThrowsAsync<ConflictException>(() => source.Upkeep.CopyAsync(source.Folder));
+        await Assert.ThrowsAsync<ConflictException>(() => source.Upkeep.CopyAsync(other.Folder));
+        await Assert.ThrowsAsync<ConflictException>(() => source.Upkeep.CopyAsync(source.Folder + "1", source.Spec.ToString()));
+        await Assert.ThrowsAsync<ConflictException>(() => source.Upkeep.CopyAsync(source.Folder + "2", other.Spec.ToString()));
+
+        await alice.AssertReadsAsync(await alice.PostAsync(1));
+        await stranger.AssertReadsAsync(await stranger.PostAsync(1));
+    }
+
+    [Fact]
+    public async Task Running_a_finished_copy_again_keeps_what_was_written_since()
+    {
+        await using Site source = await Site.CreateAsync(BackEnd.Local), target = await Site.CreateAsync(BackEnd.Local);
+        RawOwner alice = await RawOwner.FoundAsync(await source.OpenAsync());
+        await source.Upkeep.CopyAsync(target.Folder);
+        RawFile[] files = await (alice with { Service = await target.OpenAsync() }).PostAsync(1);
+
+        await source.Upkeep.CopyAsync(target.Folder);
+
+        await target.AssertHoldsAsync(kept: files, gone: []);
+    }
+
+    [Theory]
+    [InlineData(true)]
+    [InlineData(false)]
+    public async Task Damage_stops_a_copy_only_if_the_source_is_free_of_it(bool inSource)
+    {
+        await using Site source = await Site.CreateAsync(BackEnd.Local), target = await Site.CreateAsync(BackEnd.Local);
+        await (await RawOwner.FoundAsync(await source.OpenAsync())).PostAsync(1);
+        string block = Path.Join((inSource ? source : target).Folder, "blocks", Assert.Single(await source.BlockNamesAsync()));
+
+        Task<CheckReport> copy = MoveAsync(source, target, Interceptor.Once(
+            "append directory", () => File.WriteAllBytesAsync(block, new byte[new FileInfo(block).Length + (inSource ? 1 : 0)])), new());
+
+        if (inSource)
+        {
+            Assert.Single((await copy).Damage);
+            await target.OpenAsync();
+        }
+        else
+        {
+            await Assert.ThrowsAsync<IntegrityException>(() => copy);
+            await Assert.ThrowsAsync<CryptoniteException>(target.OpenAsync);
+        }
+    }
+
+    private static async Task UntilFrozenAsync(Func<Task> request)
+    {
+        UnreachableException frozen = await Assert.ThrowsAsync<UnreachableException>(async () =>
+        {
+            for (int i = 0; i < 2000; i++)
+            {
+                await request();
+                await Task.Delay(20);
+            }
+        });
+        Assert.Contains("frozen", frozen.Message);
+    }
+
+    private static async Task<CheckReport> MoveAsync(Site source, Site target, Interceptor atSource, Interceptor atTarget)
+    {
+        using ServiceKey key = source.ReadKey();
+        await (await new DataFolder(target.Settings).OpenStoresAsync(default)).DisposeAsync();
+        var move = new StorageMove(
+            atSource.Wrap(await source.StoresAsync()), atTarget.Wrap(await target.StoresAsync()), key, TimeProvider.System);
+        return await move.RunAsync(() => key.TrySave(target.KeyFile), default);
+    }
+}

@@ -1,0 +1,111 @@
+using Cryptonite.Replica;
+using Cryptonite.Replica.Sqlite;
+using Cryptonite.Service;
+using Cryptonite.Service.Storage;
+using Cryptonite.Service.Upkeep;
+using Cryptonite.Tests.Storage;
+using Cryptonite.Tests.Support;
+
+namespace Cryptonite.Tests.Upkeep;
+
+/// <summary>A data folder with storage of its own, and everything that a test has opened on it.</summary>
+internal sealed class Site(BackEnd backEnd, StorageSettings storage) : IAsyncDisposable
+{
+    private readonly TempFolder temp = new();
+    private readonly Stack<IAsyncDisposable> opened = [];
+    private Stores? stores;
+
+    public string Folder => temp["data"];
+
+    public string KeyFile => Path.Join(Folder, DataFolder.KeyFileName);
+
+    public StorageSpec Spec { get; } = backEnd == BackEnd.Local ? StorageSpec.Local : SharedAzurite.NewSpec();
+
+    public ServiceSettings Settings => new(Folder) { Storage = Spec, StorageSettings = storage };
+
+    public RepositoryUpkeep Upkeep => new(Settings);
+
+    public static async Task<Site> CreateAsync(BackEnd backEnd, bool reachesAzure = false) =>
+        new(backEnd, backEnd == BackEnd.Local && !reachesAzure ? new() : await SharedAzurite.SettingsAsync());
+
+    public async Task<RepositoryService> OpenAsync() => Keep(await DataFolder.OpenAsync(Settings, default));
+
+    /// <summary>Another instance with a replica of its own, whose writes to storage go through the interceptor.</summary>
+    public async Task<RepositoryService> OpenAsync(Interceptor interceptor) => Keep(new RepositoryService(
+        interceptor.Wrap(await StoresAsync()), ReadKey(), new StateStore(Database.InMemory, durable: false), Settings));
+
+    public async Task<Stores> StoresAsync() => stores ??= Keep(await Spec.OpenAsync(Folder, storage, default));
+
+    public ServiceKey ReadKey() => ServiceKey.Parse(File.ReadAllText(KeyFile));
+
+    public async Task<SweepReport> SweepAsync(TimeSpan idle, Interceptor? interceptor = null)
+    {
+        using var repository = new ReplayedRepository((interceptor ?? new()).Wrap(await StoresAsync()));
+        using ServiceKey key = ReadKey();
+        return await new GarbageCollector(repository, key, TimeProvider.System, idle).RunAsync(default);
+    }
+
+    /// <summary>The names of the blocks that hold files, as opposed to wraps.</summary>
+    public async Task<List<string>> BlockNamesAsync() => await (await StoresAsync()).Blocks.ListAsync("", default)
+        .Select(block => block.Name).Where(name => !name.Contains("/wraps/", StringComparison.Ordinal)).ToListAsync();
+
+    public async Task AssertSoundAsync() => Assert.Empty((await Upkeep.CheckAsync()).Damage);
+
+    /// <summary>Asserts that no piece of the gone files is anywhere, and that the search does find the kept ones.</summary>
+    public async Task AssertHoldsAsync(IEnumerable<RawFile> kept, IEnumerable<RawFile> gone)
+    {
+        List<byte[]> everything = await ReadEverythingAsync();
+        bool Found(byte[] piece) => everything.Exists(bytes => bytes.AsSpan().IndexOf(piece) >= 0);
+        Assert.All(kept, file => Assert.Contains(file.Pieces, Found));
+        Assert.All(gone, file => Assert.DoesNotContain(file.Pieces, Found));
+        await AssertSoundAsync();
+    }
+
+    public async ValueTask DisposeAsync()
+    {
+        while (opened.TryPop(out IAsyncDisposable? part))
+        {
+            await part.DisposeAsync();
+        }
+
+        temp.Dispose();
+    }
+
+    private T Keep<T>(T part)
+        where T : IAsyncDisposable
+    {
+        lock (opened)
+        {
+            opened.Push(part);
+            return part;
+        }
+    }
+
+    private async Task<List<byte[]>> ReadEverythingAsync()
+    {
+        // Closing a file drops this process's locks on it, and SQLite keeps its own in the -shm file, which has no rows.
+        List<byte[]> everything = [];
+        foreach (string path in Directory.GetFiles(Folder, "*", SearchOption.AllDirectories)
+            .Where(path => !path.EndsWith("-shm", StringComparison.Ordinal)))
+        {
+            using var file = new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite);
+            everything.Add(new byte[file.Length]);
+            await file.ReadExactlyAsync(everything[^1]);
+        }
+
+        (ILogStore logs, IBlockStore blocks) = await StoresAsync();
+        await foreach (StoredBlock block in blocks.ListAsync("", default))
+        {
+            everything.Add(new byte[block.Length]);
+            await blocks.ReadAsync(block.Name, 0, everything[^1], default);
+        }
+
+        await foreach (string log in logs.ListAsync(default))
+        {
+            IReadOnlyList<StoredEntry> entries = await logs.ReadAsync(log, 1, int.MaxValue, int.MaxValue, default);
+            everything.AddRange(entries.Select(entry => (byte[])[.. entry.Bytes.Span, .. entry.Sealed.Span]));
+        }
+
+        return everything;
+    }
+}
