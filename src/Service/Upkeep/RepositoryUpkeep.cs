@@ -84,7 +84,7 @@ public sealed class RepositoryUpkeep
         }, cancellationToken);
     }
 
-    /// <summary>Makes a key to replace one that is lost or leaked. A service starts with it, but appends nothing until
+    /// <summary>Makes a key to replace one that is lost. A service starts with it, but appends nothing until
     /// an administrator's record names it.</summary>
     /// <param name="cancellationToken">Stops the wait for storage.</param>
     /// <returns>The path of the new key file.</returns>
