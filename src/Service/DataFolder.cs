@@ -26,7 +26,8 @@ internal sealed class DataFolder(ServiceSettings settings)
     /// <summary>Null until the folder has seen its repository founded.</summary>
     public Hash? Repository => !File.Exists(RepositoryFile) ? null
         : Hash.TryParse(File.ReadAllText(RepositoryFile).TrimEnd())
-            ?? throw new IntegrityException($"{RepositoryFile} is damaged", "restore it, or delete it to learn it again");
+            ?? throw new IntegrityException(
+                $"{RepositoryFile} is damaged", "restore it, or delete it to learn it again");
 
     private string StorageFile => Path.Join(Location, "storage");
 
@@ -169,7 +170,7 @@ internal sealed class DataFolder(ServiceSettings settings)
         {
             throw new InvalidInputException(
                 $"{Location} uses storage \"{remembered}\", not \"{given}\"",
-                "leave the storage out, use another data folder, or move the repository with \"cryptonite admin copy\"");
+                "leave the storage out, use another data folder, or move it with \"cryptonite admin copy\"");
         }
     }
 }

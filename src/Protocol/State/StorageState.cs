@@ -6,7 +6,8 @@ namespace Cryptonite.Protocol;
 /// the rest of its box. No rule reads them, and members do not keep them.</summary>
 internal static class StorageState
 {
-    /// <summary>Stands for the block number of versions that list an index block, which may lead to any block.</summary>
+    /// <summary>Stands for the block number of versions that list an index block, which may lead to any
+    /// block.</summary>
     public const long Trees = -1;
 
     /// <summary>The versions that brought content into a block, by upload, block number and commit position.</summary>
@@ -32,7 +33,8 @@ internal static class StorageState
         yield return newest;
     }
 
-    /// <summary>Adds the rows for a commit whose changes have been applied: one for each block, none per file.</summary>
+    /// <summary>Adds the rows for a commit whose changes have been applied: one for each block, none per
+    /// file.</summary>
     public static void NoteCommit(Effects state, long position, Commit commit)
     {
         Dictionary<(UploadId Upload, long Block), List<VersionId>> users = [];

@@ -8,7 +8,8 @@ using Cryptonite.Service.Upkeep.Erasure;
 
 namespace Cryptonite.Service.Upkeep;
 
-/// <summary>One pass that finishes interrupted purges and removes what no record needs. Safe beside running instances.</summary>
+/// <summary>One pass that finishes interrupted purges and removes what no record needs. Safe beside running
+/// instances.</summary>
 internal sealed class GarbageCollector
 {
     /// <summary>A draft that is being written is never this old.</summary>
@@ -25,7 +26,8 @@ internal sealed class GarbageCollector
     public GarbageCollector(ReplayedRepository repository, ServiceKey key, TimeProvider time, TimeSpan idle)
     {
         this.repository = repository;
-        cleaner = new UploadCleaner(Blocks, Replicas, new Appender(repository.Stores.Logs, Replicas, key.Signing, time));
+        cleaner =
+            new UploadCleaner(Blocks, Replicas, new Appender(repository.Stores.Logs, Replicas, key.Signing, time));
         sealedParts = new SealedPartEraser(repository.Stores.Logs, Replicas);
         now = time.GetUtcNow();
         idleSince = idle < now - DateTimeOffset.MinValue ? now - idle : DateTimeOffset.MinValue;

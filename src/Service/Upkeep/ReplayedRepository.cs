@@ -5,7 +5,8 @@ using Cryptonite.Service.Storage;
 
 namespace Cryptonite.Service.Upkeep;
 
-/// <summary>Storage with a replica that starts empty, so that upkeep rests on the logs and on no instance's cache.</summary>
+/// <summary>Storage with a replica that starts empty, so that upkeep rests on the logs and on no instance's
+/// cache.</summary>
 internal sealed class ReplayedRepository : IDisposable
 {
     // For an empty path SQLite makes a temporary file, which goes even if the process is killed.

@@ -26,7 +26,8 @@ public sealed class RepositoryUpkeep
     {
     }
 
-    internal RepositoryUpkeep(ServiceSettings settings) => (this.settings, folder) = (settings, new DataFolder(settings));
+    internal RepositoryUpkeep(ServiceSettings settings) =>
+        (this.settings, folder) = (settings, new DataFolder(settings));
 
     /// <summary>Seven days: how long an unfinished upload can be resumed, unless a sweep is told otherwise.</summary>
     public static TimeSpan DefaultIdle { get; } = TimeSpan.FromDays(7);
@@ -110,7 +111,8 @@ public sealed class RepositoryUpkeep
     private Task<Stores> OpenAsync(CancellationToken cancellationToken) => folder.Storage is not null
         ? folder.OpenStoresAsync(cancellationToken)
         : throw new NotFoundException(
-            $"{folder.Location} is not a data folder", "name the folder that the service or the embedded repository uses");
+            $"{folder.Location} is not a data folder",
+            "name the folder that the service or the embedded repository uses");
 
     private async Task<TrustAnchor> ReadAnchorAsync(Stores stores, CancellationToken cancellationToken)
     {
@@ -128,7 +130,8 @@ public sealed class RepositoryUpkeep
         {
             folder.Adopt(anchor, key);
             return key.IsCurrentFor(anchor) ? key : throw new CryptoniteException(
-                "no administrator has named the service's new key yet", "run \"cryptonite repo replace-service-key\" first");
+                "no administrator has named the service's new key yet",
+                "run \"cryptonite repo replace-service-key\" first");
         }
         catch
         {

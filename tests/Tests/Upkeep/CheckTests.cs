@@ -24,7 +24,8 @@ public sealed class LocalCheckTests() : CheckTests(BackEnd.Local)
         {
             byte[] altered = [.. bytes];
             altered[i] ^= 1;
-            database.Prepare("UPDATE entries SET bytes = ? WHERE log = ? AND position = ?").Bind(altered).Bind(name).Bind(position).Run();
+            database.Prepare("UPDATE entries SET bytes = ? WHERE log = ? AND position = ?").Bind(altered).Bind(name)
+                .Bind(position).Run();
 
             Assert.StartsWith(subject, Assert.Single((await Site.Upkeep.CheckAsync()).Damage).Subject);
         }

@@ -37,7 +37,8 @@ public sealed class CopyTests
     {
         await using Site source = await Site.CreateAsync(from), target = await Site.CreateAsync(BackEnd.Local);
         RawOwner alice = await RawOwner.FoundAsync(await source.OpenAsync());
-        (ConcurrentQueue<RawFile> files, ConcurrentQueue<RawPart> ticketed, ConcurrentQueue<RawOwner> boxes) = ([], [], []);
+        (ConcurrentQueue<RawFile> files, ConcurrentQueue<RawPart> ticketed, ConcurrentQueue<RawOwner> boxes) =
+            ([], [], []);
         Task[] clients =
         [
             UntilFrozenAsync(async () => files.Enqueue((await alice.PostAsync(1))[0])),
@@ -49,8 +50,10 @@ public sealed class CopyTests
 
         await Task.WhenAll(clients);
         RepositoryService moved = await target.OpenAsync();
-        await (alice with { Service = moved }).AssertReadsAsync([.. files, .. await (alice with { Service = moved }).PostAsync([.. ticketed])]);
-        await Assert.AllAsync(boxes, async box => Assert.Equal(1, (await (box with { Service = moved }).HeadAsync(box.Log)).Position));
+        await (alice with { Service = moved })
+            .AssertReadsAsync([.. files, .. await (alice with { Service = moved }).PostAsync([.. ticketed])]);
+        await Assert.AllAsync(boxes, async box =>
+            Assert.Equal(1, (await (box with { Service = moved }).HeadAsync(box.Log)).Position));
         Assert.Contains("frozen", (await Assert.ThrowsAsync<CryptoniteException>(source.OpenAsync)).Message);
         await source.AssertSoundAsync();
     }
@@ -63,7 +66,8 @@ public sealed class CopyTests
         // The runs mostly wait for the freeze, so they share the time.
         bool[] crashed = await Task.WhenAll(Enumerable.Range(0, 16).Select(async step =>
         {
-            await using Site source = await Site.CreateAsync(from, reachesAzure: true), target = await Site.CreateAsync(to);
+            await using Site source = await Site.CreateAsync(from, reachesAzure: true);
+            await using Site target = await Site.CreateAsync(to);
             RawOwner alice = await RawOwner.FoundAsync(await source.OpenAsync());
             RawFile[] files = await alice.PostAsync(2);
             await alice.PurgeAsync(files[0]);
@@ -86,7 +90,8 @@ public sealed class CopyTests
         await using Site source = await Site.CreateAsync(BackEnd.Local), target = await Site.CreateAsync(BackEnd.Local);
         RawOwner alice = await RawOwner.FoundAsync(await source.OpenAsync());
         RawFile[] files = await alice.PostAsync(2);
-        alice = alice with { Service = await source.OpenAsync(Interceptor.Once("put", () => source.Upkeep.CopyAsync(target.Folder))) };
+        Interceptor copyMeanwhile = Interceptor.Once("put", () => source.Upkeep.CopyAsync(target.Folder));
+        alice = alice with { Service = await source.OpenAsync(copyMeanwhile) };
 
         await Assert.ThrowsAsync<UnreachableException>(() => alice.PurgeAsync(files[0]));
 
@@ -98,9 +103,15 @@ public sealed class CopyTests
     {
         await using Site source = await Site.CreateAsync(BackEnd.Local), target = await Site.CreateAsync(BackEnd.Local);
         await RawOwner.FoundAsync(await source.OpenAsync());
-        Assert.True(await Interceptor.CrashesAsync(() => MoveAsync(source, target, new(), Interceptor.CrashingAfter(4))));
+        Assert.True(
+            await Interceptor.CrashesAsync(() => MoveAsync(source, target, new(), Interceptor.CrashingAfter(4))));
 
-        Func<Task>[] uses = [target.OpenAsync, () => target.Upkeep.CollectGarbageAsync(default), () => target.Upkeep.CopyAsync(source.Folder)];
+        Func<Task>[] uses =
+        [
+            target.OpenAsync,
+            () => target.Upkeep.CollectGarbageAsync(default),
+            () => target.Upkeep.CopyAsync(source.Folder),
+        ];
         await Assert.AllAsync(uses, async use =>
             Assert.Contains("unfinished copy", (await Assert.ThrowsAsync<CryptoniteException>(use)).Message));
     }
@@ -114,8 +125,10 @@ public sealed class CopyTests
 
         await Assert.ThrowsAsync<ConflictException>(() => source.Upkeep.CopyAsync(source.Folder));
         await Assert.ThrowsAsync<ConflictException>(() => source.Upkeep.CopyAsync(other.Folder));
-        await Assert.ThrowsAsync<ConflictException>(() => source.Upkeep.CopyAsync(source.Folder + "1", source.Spec.ToString()));
-        await Assert.ThrowsAsync<ConflictException>(() => source.Upkeep.CopyAsync(source.Folder + "2", other.Spec.ToString()));
+        await Assert.ThrowsAsync<ConflictException>(() =>
+            source.Upkeep.CopyAsync(source.Folder + "1", source.Spec.ToString()));
+        await Assert.ThrowsAsync<ConflictException>(() =>
+            source.Upkeep.CopyAsync(source.Folder + "2", other.Spec.ToString()));
 
         await alice.AssertReadsAsync(await alice.PostAsync(1));
         await stranger.AssertReadsAsync(await stranger.PostAsync(1));
@@ -141,10 +154,12 @@ public sealed class CopyTests
     {
         await using Site source = await Site.CreateAsync(BackEnd.Local), target = await Site.CreateAsync(BackEnd.Local);
         await (await RawOwner.FoundAsync(await source.OpenAsync())).PostAsync(1);
-        string block = Path.Join((inSource ? source : target).Folder, "blocks", Assert.Single(await source.BlockNamesAsync()));
+        string block =
+            Path.Join((inSource ? source : target).Folder, "blocks", Assert.Single(await source.BlockNamesAsync()));
 
         Task<CheckReport> copy = MoveAsync(source, target, Interceptor.Once(
-            "append directory", () => File.WriteAllBytesAsync(block, new byte[new FileInfo(block).Length + (inSource ? 1 : 0)])), new());
+            "append directory", () =>
+                File.WriteAllBytesAsync(block, new byte[new FileInfo(block).Length + (inSource ? 1 : 0)])), new());
 
         if (inSource)
         {
@@ -171,12 +186,14 @@ public sealed class CopyTests
         Assert.Contains("frozen", frozen.Message);
     }
 
-    private static async Task<CheckReport> MoveAsync(Site source, Site target, Interceptor atSource, Interceptor atTarget)
+    private static async Task<CheckReport> MoveAsync(
+        Site source, Site target, Interceptor atSource, Interceptor atTarget)
     {
         using ServiceKey key = source.ReadKey();
         await (await new DataFolder(target.Settings).OpenStoresAsync(default)).DisposeAsync();
         var move = new StorageMove(
-            atSource.Wrap(await source.StoresAsync()), atTarget.Wrap(await target.StoresAsync()), key, TimeProvider.System);
+            atSource.Wrap(await source.StoresAsync()), atTarget.Wrap(await target.StoresAsync()),
+            key, TimeProvider.System);
         return await move.RunAsync(() => key.TrySave(target.KeyFile), default);
     }
 }

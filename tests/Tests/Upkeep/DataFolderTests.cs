@@ -15,10 +15,12 @@ public sealed class DataFolderTests
         await using Site site = await Site.CreateAsync(BackEnd.Local);
 
         RepositoryService[] services = await Task.WhenAll(Enumerable.Range(0, 8).Select(_ =>
-            Task.Factory.StartNew(site.OpenAsync, default, TaskCreationOptions.LongRunning, TaskScheduler.Default).Unwrap()));
+            Task.Factory.StartNew(site.OpenAsync, default, TaskCreationOptions.LongRunning, TaskScheduler.Default)
+                .Unwrap()));
 
         RawOwner alice = await RawOwner.FoundAsync(services[0]);
-        await Assert.AllAsync(services, async service => await alice.AssertReadsAsync(await (alice with { Service = service }).PostAsync(1)));
+        await Assert.AllAsync(services, async service =>
+            await alice.AssertReadsAsync(await (alice with { Service = service }).PostAsync(1)));
     }
 
     [Fact]
@@ -57,7 +59,8 @@ public sealed class DataFolderTests
         Assert.Contains("is empty", (await Assert.ThrowsAsync<IntegrityException>(site.OpenAsync)).Message);
 
         File.Copy(Path.Join(other.Folder, "logs.db"), Path.Join(site.Folder, "logs.db"), overwrite: true);
-        Assert.Contains("belongs to repository", (await Assert.ThrowsAsync<IntegrityException>(site.OpenAsync)).Message);
+        Assert.Contains(
+            "belongs to repository", (await Assert.ThrowsAsync<IntegrityException>(site.OpenAsync)).Message);
         await Assert.ThrowsAsync<IntegrityException>(() => site.Upkeep.CollectGarbageAsync(default));
     }
 
@@ -68,7 +71,8 @@ public sealed class DataFolderTests
         RawOwner alice = await RawOwner.FoundAsync(await site.OpenAsync());
         string folder = site.Folder + "2", key = Path.Join(folder, DataFolder.KeyFileName);
 
-        CryptoniteException missing = await Assert.ThrowsAsync<CryptoniteException>(() => OpenAsync(site, folder, site.Spec));
+        CryptoniteException missing = await Assert.ThrowsAsync<CryptoniteException>(() =>
+            OpenAsync(site, folder, site.Spec));
         Assert.Contains("admin new-key", missing.Hint);
         Assert.True(ServiceKey.CreateFile(key));
         await Assert.ThrowsAsync<CryptoniteException>(() => OpenAsync(site, folder, site.Spec));
@@ -113,5 +117,6 @@ public sealed class DataFolderTests
     }
 
     private static Task<RepositoryService> OpenAsync(Site site, string folder, StorageSpec? storage) =>
-        DataFolder.OpenAsync(new(folder) { Storage = storage, StorageSettings = site.Settings.StorageSettings }, default);
+        DataFolder.OpenAsync(
+            new(folder) { Storage = storage, StorageSettings = site.Settings.StorageSettings }, default);
 }

@@ -2,7 +2,8 @@ using Cryptonite.Service.Storage;
 
 namespace Cryptonite.Tests.Upkeep;
 
-/// <summary>Runs a test's own code before each write to real storage, to stop a process there or to overtake it.</summary>
+/// <summary>Runs a test's own code before each write to real storage, to stop a process there or to overtake
+/// it.</summary>
 internal sealed class Interceptor
 {
     /// <summary>Gets a word for the write, a space, and the name of the block or log.</summary>
@@ -14,15 +15,17 @@ internal sealed class Interceptor
         BeforeWrite = _ => Interlocked.Decrement(ref writes) >= 0 ? Task.CompletedTask : throw new CrashException(),
     };
 
-    /// <summary>Holds up the first write that starts with <paramref name="prefix"/> while something else happens.</summary>
+    /// <summary>Holds up the first write that starts with <paramref name="prefix"/> while something else
+    /// happens.</summary>
     public static Interceptor Once(string prefix, Func<Task> meanwhile)
     {
         int seen = 0;
         return new Interceptor
         {
-            BeforeWrite = write => write.StartsWith(prefix, StringComparison.Ordinal) && Interlocked.Increment(ref seen) == 1
-                ? meanwhile()
-                : Task.CompletedTask,
+            BeforeWrite = write =>
+                write.StartsWith(prefix, StringComparison.Ordinal) && Interlocked.Increment(ref seen) == 1
+                    ? meanwhile()
+                    : Task.CompletedTask,
         };
     }
 
@@ -51,7 +54,8 @@ internal sealed class Interceptor
             return await inner.TryAppendAsync(log, entries, token);
         }
 
-        public async Task EraseSealedAsync(string log, long position, IReadOnlyList<Range> ranges, CancellationToken token)
+        public async Task EraseSealedAsync(
+            string log, long position, IReadOnlyList<Range> ranges, CancellationToken token)
         {
             await owner.BeforeWrite($"erase {log}");
             await inner.EraseSealedAsync(log, position, ranges, token);
@@ -85,7 +89,8 @@ internal sealed class Interceptor
         public Task<int?> ReadAsync(string name, long offset, Memory<byte> destination, CancellationToken token) =>
             inner.ReadAsync(name, offset, destination, token);
 
-        public IAsyncEnumerable<StoredBlock> ListAsync(string prefix, CancellationToken token) => inner.ListAsync(prefix, token);
+        public IAsyncEnumerable<StoredBlock> ListAsync(string prefix, CancellationToken token) =>
+            inner.ListAsync(prefix, token);
 
         public ValueTask<Uri?> SignReadUrlAsync(string name, TimeSpan lifetime, CancellationToken token) =>
             inner.SignReadUrlAsync(name, lifetime, token);

@@ -40,7 +40,8 @@ public abstract class PurgeTests(BackEnd backEnd) : SiteTest(backEnd)
     [Fact]
     public async Task A_large_file_goes_with_its_index_blocks()
     {
-        RawFile[] file = await Alice.PostAsync(await Alice.PutIndexAsync(9, await PutTreeAsync(Upload, 0), await PutTreeAsync(Upload, 3)));
+        RawFile[] file = await Alice.PostAsync(
+            await Alice.PutIndexAsync(9, await PutTreeAsync(Upload, 0), await PutTreeAsync(Upload, 3)));
 
         await Alice.PurgeAsync(file);
 
@@ -143,8 +144,9 @@ public abstract class PurgeTests(BackEnd backEnd) : SiteTest(backEnd)
         RawFile[] files = await Alice.PostAsync(2);
         var interceptor = new Interceptor();
         int appends = 0;
-        interceptor.BeforeWrite = write =>
-            write.StartsWith("append", StringComparison.Ordinal) && ++appends == 2 ? Site.SweepAsync(Week) : Task.CompletedTask;
+        interceptor.BeforeWrite = write => write.StartsWith("append", StringComparison.Ordinal) && ++appends == 2
+            ? Site.SweepAsync(Week)
+            : Task.CompletedTask;
 
         await (await ElsewhereAsync(interceptor)).PurgeAsync(files[0]);
 
@@ -203,9 +205,11 @@ public abstract class PurgeTests(BackEnd backEnd) : SiteTest(backEnd)
     public async Task A_purge_touches_only_its_own_entry_and_block()
     {
         await Alice.PostAsync(5);
-        RawFile[] files = await Alice.PostAsync([.. await Alice.PutAsync(Upload, 0, 100), .. await Alice.PutAsync(Upload, 1, 100)]);
+        RawFile[] files =
+            await Alice.PostAsync([.. await Alice.PutAsync(Upload, 0, 100), .. await Alice.PutAsync(Upload, 1, 100)]);
         List<string> writes = [];
-        RawOwner watched = await ElsewhereAsync(new() { BeforeWrite = write => Task.Run(() => writes.Add(write.Split(' ')[0])) });
+        RawOwner watched =
+            await ElsewhereAsync(new() { BeforeWrite = write => Task.Run(() => writes.Add(write.Split(' ')[0])) });
 
         await watched.PurgeAsync(files[0]);
 
@@ -222,14 +226,18 @@ public abstract class PurgeTests(BackEnd backEnd) : SiteTest(backEnd)
             RawFile[] early = await instances[round % 3].PostAsync(parts[..6]);
             Task<RawFile[]> late = instances[(round + 1) % 3].PostAsync(parts[6..]);
             await Task.WhenAll(
-                [late, Site.SweepAsync(Week), Site.AssertSoundAsync(), Alice.AssertReadsAsync(early[4], early[5], early[4]),
-                .. early[..4].Select((file, i) => instances[i % 3].PurgeAsync(file))]);
+            [
+                late, Site.SweepAsync(Week), Site.AssertSoundAsync(), Alice.AssertReadsAsync([.. early[4..], early[4]]),
+                .. early[..4].Select((file, i) => instances[i % 3].PurgeAsync(file)),
+            ]);
             return [.. early, .. await late];
         }
 
-        RawFile[][] rounds = await Task.WhenAll(Enumerable.Range(0, 4).Select(round => Task.Run(() => ChurnAsync(round))));
+        RawFile[][] rounds =
+            await Task.WhenAll(Enumerable.Range(0, 4).Select(round => Task.Run(() => ChurnAsync(round))));
 
-        await Site.AssertHoldsAsync(rounds.SelectMany(files => files[4..]), gone: rounds.SelectMany(files => files[..4]));
+        await Site.AssertHoldsAsync(
+            rounds.SelectMany(files => files[4..]), gone: rounds.SelectMany(files => files[..4]));
         Assert.Equal(4, (await Site.BlockNamesAsync()).Count);
     }
 }

@@ -7,18 +7,21 @@ namespace Cryptonite.Tests.Upkeep;
 /// <summary>A stored part, with the ticket for it and the ciphertext at or below it.</summary>
 internal sealed record RawPart(Bytes16 Nonce, Part Part, Bytes16 Ticket, IReadOnlyList<byte[]> Ciphertext);
 
-/// <summary>A version of a file. Random bytes stand for what would be sealed, since the service opens nothing.</summary>
+/// <summary>A version of a file. Random bytes stand for what would be sealed, since the service opens
+/// nothing.</summary>
 internal sealed record RawFile(Bytes16 Id, long Number, RawPart Top)
 {
     public byte[] Metadata { get; init; } = RandomNumberGenerator.GetBytes(96);
 
     /// <summary>Short enough that a page boundary cannot hide them all.</summary>
-    public IEnumerable<byte[]> Pieces => Top.Ciphertext.Append(Metadata).SelectMany(bytes => new[] { bytes[..24], bytes[^24..] });
+    public IEnumerable<byte[]> Pieces =>
+        Top.Ciphertext.Append(Metadata).SelectMany(bytes => new[] { bytes[..24], bytes[^24..] });
 
     public static RawFile Of(RawPart top) => new(Bytes16.Random(), 1, top);
 }
 
-/// <summary>A box's owner who signs records and lays out blocks by hand, also in ways that the SDK never would.</summary>
+/// <summary>A box's owner who signs records and lays out blocks by hand, also in ways that the SDK never
+/// would.</summary>
 internal sealed record RawOwner(Repository Service, SigningKey Key, Hash Repository, BoxId Box)
 {
     public Credential Credential => Credential.Issue(Key, Repository, DateTimeOffset.UtcNow.AddMinutes(5));
@@ -29,7 +32,8 @@ internal sealed record RawOwner(Repository Service, SigningKey Key, Hash Reposit
     public static async Task<RawOwner> FoundAsync(Repository service)
     {
         byte[] wrapKey = RandomNumberGenerator.GetBytes(NamedKey.WrapKeyLength);
-        var owner = new RawOwner(service, new SigningKey(Secret.Random(), Hash.Of(Labels.WrapKey, wrapKey)), default, default);
+        var owner =
+            new RawOwner(service, new SigningKey(Secret.Random(), Hash.Of(Labels.WrapKey, wrapKey)), default, default);
         Invitation setup = service.SetupInvitation!;
         using var voucher = new SigningKey(setup.OneTimeSeed);
         Record found = owner.Sign(LogId.Directory, new Found(new NamedKey("alice", wrapKey), setup.ServiceKey!));
@@ -42,7 +46,8 @@ internal sealed record RawOwner(Repository Service, SigningKey Key, Hash Reposit
 
     public async Task<RawOwner> CreateBoxAsync(byte[]? name = null)
     {
-        (name, byte[] wraps) = (name ?? RandomNumberGenerator.GetBytes(48), RandomNumberGenerator.GetBytes(WrapTree.WrapLength));
+        (name, byte[] wraps) =
+            (name ?? RandomNumberGenerator.GetBytes(48), RandomNumberGenerator.GetBytes(WrapTree.WrapLength));
         var epoch = new NewEpoch(default, default, WrapTree.Describe(wraps));
         Record create = Sign(LogId.NewBox, new CreateBox(default, Bytes16.Random(), SealedPart.Of(name), epoch));
         await SendAsync(new Submission(create.Signed, 0) { Sealed = name, Wraps = wraps });
@@ -59,7 +64,8 @@ internal sealed record RawOwner(Repository Service, SigningKey Key, Hash Reposit
         foreach (byte[] bytes in ciphertexts)
         {
             byte[] table = [.. Hash.OfContent(bytes).Span, .. bytes[..ExtentLayout.TagBytes].Reverse()];
-            parts.Add(new Part(0, 0, number, block.Count, bytes.Length, default, ExtentLayout.Root(bytes.Length, default, table)));
+            parts.Add(new Part(
+                0, 0, number, block.Count, bytes.Length, default, ExtentLayout.Root(bytes.Length, default, table)));
             block.AddRange([.. bytes, .. table]);
         }
 
@@ -70,7 +76,8 @@ internal sealed record RawOwner(Repository Service, SigningKey Key, Hash Reposit
     public async Task<RawPart> PutIndexAsync(long number, params RawPart[] children)
     {
         (Part index, byte[] bytes) = IndexBlock.Build(number, [.. children.Select(child => child.Part)]);
-        var tickets = await PutBlockAsync(children[0].Nonce, [index], [.. children.Select(child => child.Ticket)], bytes);
+        var tickets =
+            await PutBlockAsync(children[0].Nonce, [index], [.. children.Select(child => child.Ticket)], bytes);
         return new RawPart(children[0].Nonce, index, tickets[0], [.. children.SelectMany(child => child.Ciphertext)]);
     }
 
@@ -95,7 +102,8 @@ internal sealed record RawOwner(Repository Service, SigningKey Key, Hash Reposit
     }
 
     public Submission Purge(params RawFile[] files) => new(
-        Sign(Log, new Commit(1, [.. files.Select(file => new FileChange(ChangeKind.Purge, file.Id, file.Number))])).Signed,
+        Sign(Log, new Commit(1, [.. files.Select(file => new FileChange(ChangeKind.Purge, file.Id, file.Number))]))
+            .Signed,
         Checkpoint.MaxPosition);
 
     public Task PurgeAsync(params RawFile[] files) => SendAsync(Purge(files));
@@ -106,7 +114,8 @@ internal sealed record RawOwner(Repository Service, SigningKey Key, Hash Reposit
         new(Record.Sign(Key, Repository, log, await HeadAsync(log), body).Signed, Checkpoint.MaxPosition);
 
     public async Task<Checkpoint> HeadAsync(LogId log) =>
-        (await Service.ReadLogsAsync(Credential, [new(log, Checkpoint.MaxPosition)], default))[0].Head?.Checkpoint ?? default;
+        (await Service.ReadLogsAsync(
+            Credential, [new(log, Checkpoint.MaxPosition)], default))[0].Head?.Checkpoint ?? default;
 
     /// <summary>Reads files of one extent through the service, and compares them with what was written.</summary>
     public async Task AssertReadsAsync(params RawFile[] files)
@@ -125,6 +134,8 @@ internal sealed record RawOwner(Repository Service, SigningKey Key, Hash Reposit
 
     private Record Sign(LogId log, RecordBody body) => Record.Sign(Key, Repository, log, default, body);
 
-    private Task<IReadOnlyList<Bytes16>> PutBlockAsync(Bytes16 nonce, List<Part> parts, List<Bytes16> childTickets, byte[] block) =>
-        Service.PutBlockAsync(Credential, new BlockClaim(Repository, Box, nonce, parts).Sign(Key, childTickets), block, default);
+    private Task<IReadOnlyList<Bytes16>> PutBlockAsync(
+        Bytes16 nonce, List<Part> parts, List<Bytes16> childTickets, byte[] block) =>
+        Service.PutBlockAsync(
+            Credential, new BlockClaim(Repository, Box, nonce, parts).Sign(Key, childTickets), block, default);
 }

@@ -30,7 +30,8 @@ internal sealed class Site(BackEnd backEnd, StorageSettings storage) : IAsyncDis
 
     public async Task<RepositoryService> OpenAsync() => Keep(await DataFolder.OpenAsync(Settings, default));
 
-    /// <summary>Another instance with a replica of its own, whose writes to storage go through the interceptor.</summary>
+    /// <summary>Another instance with a replica of its own, whose writes to storage go through the
+    /// interceptor.</summary>
     public async Task<RepositoryService> OpenAsync(Interceptor interceptor) => Keep(new RepositoryService(
         interceptor.Wrap(await StoresAsync()), ReadKey(), new StateStore(Database.InMemory, durable: false), Settings));
 
@@ -51,7 +52,8 @@ internal sealed class Site(BackEnd backEnd, StorageSettings storage) : IAsyncDis
 
     public async Task AssertSoundAsync() => Assert.Empty((await Upkeep.CheckAsync()).Damage);
 
-    /// <summary>Asserts that no piece of the gone files is anywhere, and that the search does find the kept ones.</summary>
+    /// <summary>Asserts that no piece of the gone files is anywhere, and that the search does find the kept
+    /// ones.</summary>
     public async Task AssertHoldsAsync(IEnumerable<RawFile> kept, IEnumerable<RawFile> gone)
     {
         List<byte[]> everything = await ReadEverythingAsync();
@@ -83,7 +85,8 @@ internal sealed class Site(BackEnd backEnd, StorageSettings storage) : IAsyncDis
 
     private async Task<List<byte[]>> ReadEverythingAsync()
     {
-        // Closing a file drops this process's locks on it, and SQLite keeps its own in the -shm file, which has no rows.
+        // Closing a file drops this process's locks on it, and SQLite keeps its own in the -shm file, which has no
+        // rows.
         List<byte[]> everything = [];
         foreach (string path in Directory.GetFiles(Folder, "*", SearchOption.AllDirectories)
             .Where(path => !path.EndsWith("-shm", StringComparison.Ordinal)))

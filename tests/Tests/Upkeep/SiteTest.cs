@@ -27,7 +27,8 @@ public abstract class SiteTest(BackEnd backEnd) : IAsyncLifetime
         GC.SuppressFinalize(this);
     }
 
-    internal static Task AssertRefusedAsync(Refusal expected, Func<Task> action) => StorageTest.AssertRefusedAsync(expected, action);
+    internal static Task AssertRefusedAsync(Refusal expected, Func<Task> action) =>
+        StorageTest.AssertRefusedAsync(expected, action);
 
     /// <summary>Alice, talking to another instance.</summary>
     internal async Task<RawOwner> ElsewhereAsync(Interceptor? interceptor = null) =>

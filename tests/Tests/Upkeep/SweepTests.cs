@@ -109,7 +109,8 @@ public abstract class SweepTests(BackEnd backEnd) : SiteTest(backEnd)
     public async Task Wraps_that_no_record_names_go_once_they_are_old()
     {
         IBlockStore blocks = (await Site.StoresAsync()).Blocks;
-        await blocks.TryPutAsync(BlockNames.Wraps(Alice.Box, new WrapSet(Hash.OfContent([1]), 1)), new byte[10], default);
+        await blocks.TryPutAsync(
+            BlockNames.Wraps(Alice.Box, new WrapSet(Hash.OfContent([1]), 1)), new byte[10], default);
 
         Assert.Equal(0, (await Site.SweepAsync(Week)).BlocksDeleted);
         Assert.Equal(1, (await Site.SweepAsync(Impatient)).BlocksDeleted);

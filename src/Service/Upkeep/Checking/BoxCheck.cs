@@ -7,7 +7,8 @@ using Cryptonite.Service.Upkeep.Erasure;
 namespace Cryptonite.Service.Upkeep.Checking;
 
 /// <summary>Compares one box's sealed parts, wraps and blocks with the hashes in its change log.</summary>
-/// <remarks>Purges may run meanwhile, so whatever is missing is only a suspect until the log has been read again.</remarks>
+/// <remarks>Purges may run meanwhile, so whatever is missing is only a suspect until the log has been read
+/// again.</remarks>
 internal sealed class BoxCheck(ReplayedRepository repository, BoxId box)
 {
     private const int ParallelBlocks = 8;
@@ -61,7 +62,8 @@ internal sealed class BoxCheck(ReplayedRepository repository, BoxId box)
 
         await Replicas.CatchUpAsync(log, cancellationToken);
         return Replicas.Read(log, state => suspects.Distinct()
-            .Where(found => state.Box() is { Deleted: false } && state.File(found.Version.File) is not { IsPurged: true })
+            .Where(found =>
+                state.Box() is { Deleted: false } && state.File(found.Version.File) is not { IsPurged: true })
             .Select(found => new Damage(Describe(found.Version), found.Problem))
             .OrderBy(found => found.ToString(), StringComparer.Ordinal).ToList());
     }
@@ -74,7 +76,8 @@ internal sealed class BoxCheck(ReplayedRepository repository, BoxId box)
         await Replicas.CatchUpAsync(LogId.Directory, cancellationToken);
         if (!Replicas.Read(LogId.Directory, directory => directory.Includes(header.Directory)))
         {
-            suspects.Enqueue((default, $"it names entry {header.Directory.Position} of the directory, which is missing"));
+            suspects.Enqueue(
+                (default, $"it names entry {header.Directory.Position} of the directory, which is missing"));
         }
     }
 
@@ -95,7 +98,8 @@ internal sealed class BoxCheck(ReplayedRepository repository, BoxId box)
     {
         for (HashSet<long>? only = null; only is not { Count: 0 };)
         {
-            UploadMap map = await UploadMap.LoadAsync(repository.Stores.Blocks, Replicas, box, upload, only, cancellationToken);
+            UploadMap map =
+                await UploadMap.LoadAsync(repository.Stores.Blocks, Replicas, box, upload, only, cancellationToken);
             ConcurrentQueue<long> moved = [];
             IEnumerable<long> needed = (only ?? map.UsedBlocks).Where(number => map[number].Kept.Count > 0);
             await Concurrently.ForEachAsync(needed, ParallelBlocks, async number =>

@@ -7,9 +7,12 @@ using Cryptonite.Service.Upkeep.Copying;
 
 namespace Cryptonite.Service.Upkeep.Checking;
 
-/// <summary>Replays every log from its first entry, and compares all that the logs name with storage. Writes nothing.</summary>
+/// <summary>Replays every log from its first entry, and compares all that the logs name with storage. Writes
+/// nothing.</summary>
 internal sealed class RepositoryCheck
 {
+    private const int PageEntries = 1000;
+
     private readonly ReplayedRepository repository;
     private readonly List<Damage> damage = [];
     private readonly HashSet<BoxId> mentioned = [];
@@ -22,7 +25,8 @@ internal sealed class RepositoryCheck
     private LogReplicas Replicas => repository.Replicas;
 
     /// <param name="accept">Hears which repository the storage holds, and may refuse it.</param>
-    public static async Task<CheckReport> RunAsync(Stores stores, Action<Hash> accept, CancellationToken cancellationToken)
+    public static async Task<CheckReport> RunAsync(
+        Stores stores, Action<Hash> accept, CancellationToken cancellationToken)
     {
         using var repository = new ReplayedRepository(stores with { Logs = new UnfrozenLogs(stores.Logs) });
         var check = new RepositoryCheck(repository);
@@ -88,7 +92,8 @@ internal sealed class RepositoryCheck
         {
             mentioned.Add(log.Box);
             Refusal.Damaged.Unless(
-                entry.Record.Body is ReadRequest || (entry.Record.Body is Refused && Replicas.Anchor!.IsService(entry.Author)),
+                entry.Record.Body is ReadRequest
+                    || (entry.Record.Body is Refused && Replicas.Anchor!.IsService(entry.Author)),
                 $"entry {entry.Position} does not belong in an access log");
         }
         else if (entry.Record.Body is Listing listing)
@@ -102,8 +107,9 @@ internal sealed class RepositoryCheck
         LogId log, [EnumeratorCancellation] CancellationToken cancellationToken)
     {
         Checkpoint head = default;
-        while (await repository.Stores.Logs.ReadAsync(
-            log.Name, head.Position + 1, Limits.PageEntries, Limits.PageBytes, cancellationToken) is { Count: > 0 } page)
+        ILogStore store = repository.Stores.Logs;
+        while (await store.ReadAsync(log.Name, head.Position + 1, PageEntries, Limits.PageBytes, cancellationToken)
+            is { Count: > 0 } page)
         {
             await Replicas.RefreshAsync(LogId.Directory, cancellationToken);
             foreach (Entry entry in Replay.Verify(log, [.. page.Select(stored => stored.Unverified())]))

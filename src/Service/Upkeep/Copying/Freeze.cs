@@ -26,7 +26,8 @@ internal static class Freeze
 
     /// <summary>Afterwards no receipt or ticket is issued for anything that is not in the store already.</summary>
     /// <param name="repository">Must read through <see cref="UnfrozenLogs"/>.</param>
-    public static async Task ApplyAsync(ILogStore logs, ReplayedRepository repository, CancellationToken cancellationToken)
+    public static async Task ApplyAsync(
+        ILogStore logs, ReplayedRepository repository, CancellationToken cancellationToken)
     {
         await MarkAsync(logs, [LogId.Directory], cancellationToken);
         Task grace = Task.Delay(TicketGrace, cancellationToken);

@@ -3,7 +3,8 @@ using Cryptonite.Service.Storage;
 
 namespace Cryptonite.Service.Upkeep.Copying;
 
-/// <summary>Makes one storage hold another's entries and blocks, byte for byte. It sends only what is missing.</summary>
+/// <summary>Makes one storage hold another's entries and blocks, byte for byte. It sends only what is
+/// missing.</summary>
 internal sealed class Mirror(ReplayedRepository source, Stores target)
 {
     private const int ParallelTransfers = 8;
@@ -11,7 +12,8 @@ internal sealed class Mirror(ReplayedRepository source, Stores target)
     public async Task UpdateAsync(CancellationToken cancellationToken)
     {
         List<LogId> logs = await source.ListLogsAsync(cancellationToken);
-        await Concurrently.ForEachAsync(logs, ParallelTransfers, log => CopyLogAsync(log, cancellationToken), cancellationToken);
+        await Concurrently.ForEachAsync(
+            logs, ParallelTransfers, log => CopyLogAsync(log, cancellationToken), cancellationToken);
 
         Dictionary<string, long> wanted = await LengthsAsync(source.Stores.Blocks, cancellationToken);
         Dictionary<string, long> held = await LengthsAsync(target.Blocks, cancellationToken);
@@ -23,7 +25,8 @@ internal sealed class Mirror(ReplayedRepository source, Stores target)
             cancellationToken);
     }
 
-    private static async Task<Dictionary<string, long>> LengthsAsync(IBlockStore blocks, CancellationToken cancellationToken)
+    private static async Task<Dictionary<string, long>> LengthsAsync(
+        IBlockStore blocks, CancellationToken cancellationToken)
     {
         Dictionary<string, long> lengths = [];
         await foreach (StoredBlock block in blocks.ListAsync(string.Empty, cancellationToken))
@@ -42,11 +45,12 @@ internal sealed class Mirror(ReplayedRepository source, Stores target)
         StoredEntry? last = await target.Logs.ReadLastAsync(log.Name, cancellationToken);
         RequireSameHistory(log, last is null
             || StoredEntries.AreSame(await from.ReadAsync(log.Name, last.Position, 1, 1, cancellationToken), [last]));
-        for (long next = (last?.Position ?? 0) + 1;
-            await from.ReadAsync(log.Name, next, StoreLimits.MaxAppendEntries, PageBytes, cancellationToken) is [_, ..] page;
-            next += page.Count)
+        long next = (last?.Position ?? 0) + 1;
+        while (await from.ReadAsync(log.Name, next, StoreLimits.MaxAppendEntries, PageBytes, cancellationToken)
+            is { Count: > 0 } page)
         {
             RequireSameHistory(log, await target.Logs.TryAppendAsync(log.Name, page, cancellationToken));
+            next += page.Count;
         }
     }
 

@@ -15,7 +15,8 @@ internal sealed class StorageMove(Stores source, Stores target, ServiceKey key, 
         using var original = new ReplayedRepository(source with { Logs = new UnfrozenLogs(source.Logs) });
         TrustAnchor anchor = await original.ReadAnchorAsync(cancellationToken);
         CopyStage stage = await RequireFitAsync(cancellationToken);
-        RequireUnused(await CopyMark.TrySetAsync(target.Logs, CopyStage.Incomplete, anchor.Repository, cancellationToken));
+        RequireUnused(
+            await CopyMark.TrySetAsync(target.Logs, CopyStage.Incomplete, anchor.Repository, cancellationToken));
         prepare();
 
         using var copy = new ReplayedRepository(target);
@@ -46,7 +47,8 @@ internal sealed class StorageMove(Stores source, Stores target, ServiceKey key, 
     {
         if (!unused)
         {
-            throw new ConflictException("the destination's storage is not empty", "copy to storage that was never used");
+            throw new ConflictException(
+                "the destination's storage is not empty", "copy to storage that was never used");
         }
     }
 

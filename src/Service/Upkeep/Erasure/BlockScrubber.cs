@@ -19,7 +19,8 @@ internal enum ScrubOutcome
 /// <summary>One attempt to leave a block with a single generation that holds nothing erasable, or with none.</summary>
 /// <param name="stored">The generations that were found in storage after the map was made.</param>
 internal sealed class BlockScrubber(
-    IBlockStore blocks, Appender appender, UploadMap map, long number, Dictionary<long, StoredBlock> stored, Tally tally)
+    IBlockStore blocks, Appender appender, UploadMap map, long number, Dictionary<long, StoredBlock> stored,
+    Tally tally)
 {
     private readonly BlockUse use = map[number];
     private readonly long current = map.Generation(number);

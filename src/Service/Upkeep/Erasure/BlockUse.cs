@@ -11,7 +11,8 @@ internal sealed class BlockUse(bool closed)
 
     public List<Part> Purged { get; } = [];
 
-    /// <summary>It holds only hashes, and while its upload is open it is the only list of the extents it led to.</summary>
+    /// <summary>It holds only hashes, and while its upload is open it is the only list of the extents it led
+    /// to.</summary>
     public bool IsPurgedIndex => Kept.Count == 0 && Purged.Exists(part => !part.IsExtent);
 
     private IEnumerable<Part> KeptParts => Kept.Select(use => use.Part);

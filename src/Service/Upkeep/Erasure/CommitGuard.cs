@@ -24,7 +24,8 @@ internal sealed class CommitGuard(IBlockStore blocks, LogReplicas replicas, Appe
                 return await appender.AppendAsync(record, sealedParts, state =>
                 {
                     checkTickets();
-                    unvetted = [.. uploads.Where(upload => state.PurgedAt(upload) != vettedAt.GetValueOrDefault(upload))];
+                    unvetted =
+                        [.. uploads.Where(upload => state.PurgedAt(upload) != vettedAt.GetValueOrDefault(upload))];
                     Refusal.Busy.Unless(unvetted.Count == 0, "files of this upload are being purged");
                 });
             }

@@ -5,7 +5,8 @@ using Cryptonite.Service.Storage;
 
 namespace Cryptonite.Service.Upkeep.Erasure;
 
-/// <summary>Erases the names and keys of what was purged, which lie in the sealed parts of change log entries.</summary>
+/// <summary>Erases the names and keys of what was purged, which lie in the sealed parts of change log
+/// entries.</summary>
 internal sealed class SealedPartEraser(ILogStore logs, LogReplicas replicas)
 {
     /// <summary>Erasures that arrive together share a flush. Each holds one entry in memory.</summary>

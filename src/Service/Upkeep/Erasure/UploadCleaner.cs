@@ -74,8 +74,9 @@ internal sealed class UploadCleaner(IBlockStore blocks, LogReplicas replicas, Ap
     private async Task<bool> ShouldCloseAsync(
         UploadMap map, DateTimeOffset? idleSince, CancellationToken cancellationToken)
     {
-        var left = (await ListAsync(map, cancellationToken)).SelectMany(
-            block => block.Value.Values, (block, stored) => (Use: map[block.Key], stored.Length, stored.Written)).ToList();
+        var left = (await ListAsync(map, cancellationToken))
+            .SelectMany(block => block.Value.Values, (block, copy) => (Use: map[block.Key], copy.Length, copy.Written))
+            .ToList();
         bool abandoned = left.TrueForAll(block => block.Written <= idleSince);
         bool allPurged = left.TrueForAll(block => block.Use.IsPurgedIndex);
 

@@ -43,7 +43,8 @@ internal sealed class UploadMap
 
     public long PurgedAt { get; }
 
-    /// <summary>Index blocks of unpurged versions that are missing or damaged. What lies below them is unknown.</summary>
+    /// <summary>Index blocks of unpurged versions that are missing or damaged. What lies below them is
+    /// unknown.</summary>
     public List<(VersionId Version, Part Index)> Unreadable { get; } = [];
 
     /// <summary>Whether a purged version's index block is missing or damaged.</summary>
@@ -67,7 +68,8 @@ internal sealed class UploadMap
 
     public string NameOf(long block) => BlockNames.Of(Box, Upload, block, Generation(block));
 
-    /// <summary>One block, unchecked, up to the end of these parts of it or its own end. Null if it is missing.</summary>
+    /// <summary>One block, unchecked, up to the end of these parts of it or its own end. Null if it is
+    /// missing.</summary>
     public async Task<byte[]?> ReadBlockAsync(IEnumerable<Part> parts, CancellationToken cancellationToken)
     {
         Part last = parts.MaxBy(part => part.Offset + part.StoredLength)!;
@@ -112,8 +114,9 @@ internal sealed class UploadMap
             else if (!IsClosed)
             {
                 // In a closed upload all that is not kept may go, purged or not.
-                LostPurgedIndex |=
-                    await WalkAsync(top, purgedIndexes, part => Use(part).Purged.Add(part), cancellationToken) is not [];
+                List<Part> unreadable =
+                    await WalkAsync(top, purgedIndexes, part => Use(part).Purged.Add(part), cancellationToken);
+                LostPurgedIndex |= unreadable.Count > 0;
             }
         }
     }
