@@ -23,7 +23,13 @@ internal sealed class LogReader(ILogStore store, LogReplicas replicas)
         {
             long last = heads[i].Head?.Position ?? 0;
             List<UnverifiedEntry> entries = await EntriesAsync(cursors[i], last, room, cancellationToken);
-            heads[i] = heads[i] with { Entries = entries };
+            if (entries.Exists(HasErasedPart))
+            {
+                // The purge may have landed after the head was read, and zeros without their purge look like damage.
+                heads[i] = await HeadAsync(caller, cursors[i].Log, cancellationToken);
+            }
+
+            heads[i] = heads[i] with { Entries = heads[i].Denied ? [] : entries };
             room -= entries.Sum(entry => entry.Bytes.Length + entry.Sealed.Length);
         }
 
@@ -38,6 +44,9 @@ internal sealed class LogReader(ILogStore store, LogReplicas replicas)
             ? []
             : [.. (await store.ReadAsync(cursor.Log.Name, cursor.After + 1, count, bytes, cancellationToken)).Select(entry => entry.Unverified())];
     }
+
+    private static bool HasErasedPart(UnverifiedEntry entry) =>
+        entry.Sealed.Span.IndexOf(stackalloc byte[Bytes16.Length]) >= 0;
 
     private async Task<LogPage> HeadAsync(Fingerprint caller, LogId log, CancellationToken cancellationToken)
     {

@@ -9,6 +9,9 @@ internal sealed class Interceptor
     /// <summary>Gets a word for the write, a space, and the name of the block or log.</summary>
     public Func<string, Task> BeforeWrite { get; set; } = _ => Task.CompletedTask;
 
+    /// <summary>Gets the most entries that a read of a log asks for.</summary>
+    public Func<int, Task> BeforeLogRead { get; set; } = _ => Task.CompletedTask;
+
     /// <summary>Lets this many writes through and fails all later ones, as if the process had died.</summary>
     public static Interceptor CrashingAfter(int writes) => new()
     {
@@ -61,9 +64,12 @@ internal sealed class Interceptor
             await inner.EraseSealedAsync(log, position, ranges, token);
         }
 
-        public Task<IReadOnlyList<StoredEntry>> ReadAsync(
-            string log, long first, int maxEntries, int maxBytes, CancellationToken token) =>
-            inner.ReadAsync(log, first, maxEntries, maxBytes, token);
+        public async Task<IReadOnlyList<StoredEntry>> ReadAsync(
+            string log, long first, int maxEntries, int maxBytes, CancellationToken token)
+        {
+            await owner.BeforeLogRead(maxEntries);
+            return await inner.ReadAsync(log, first, maxEntries, maxBytes, token);
+        }
 
         public Task<StoredEntry?> ReadLastAsync(string log, CancellationToken token) => inner.ReadLastAsync(log, token);
 

@@ -202,6 +202,18 @@ public abstract class PurgeTests(BackEnd backEnd) : SiteTest(backEnd)
     }
 
     [Fact]
+    public async Task A_page_with_erased_parts_has_a_head_that_includes_their_purge()
+    {
+        RawFile[] files = await Alice.PostAsync(1);
+        RawOwner reader = await ElsewhereAsync(
+            new() { BeforeLogRead = count => count == 2 ? Alice.PurgeAsync(files) : Task.CompletedTask });
+
+        LogPage page = (await reader.Service.ReadLogsAsync(Alice.Credential, [new(Alice.Log, 0)], default))[0];
+
+        Assert.Equal((2, 3), (page.Entries.Count, page.Head!.Position));
+    }
+
+    [Fact]
     public async Task A_purge_touches_only_its_own_entry_and_block()
     {
         await Alice.PostAsync(5);
