@@ -5,9 +5,12 @@ using Cryptonite.Replica.Sqlite;
 namespace Cryptonite.Replica;
 
 /// <summary>One log's rows, for the length of one transaction.</summary>
-internal sealed class LogState(Database database, long number) : IStateView
+internal sealed class LogState(StateStore store, Database database, long number) : IStateView
 {
     private const int PrefixLength = sizeof(uint);
+
+    /// <summary>Another log's rows, on the same snapshot.</summary>
+    public LogState Of(LogId log) => store.Open(log, create: false);
 
     public byte[]? Get(byte[] key)
     {
@@ -50,8 +53,21 @@ internal sealed class LogState(Database database, long number) : IStateView
         }
     }
 
+    public void Change(Action<Effects> change)
+    {
+        var effects = new Effects(this);
+        change(effects);
+        Apply(effects);
+    }
+
     /// <summary>Forgets every row, so that the next replay starts from the first entry.</summary>
-    public void Clear() => BindKey(BindKey(database.Prepare("DELETE FROM state WHERE key >= ? AND key < ?"), []), [0xFF]).Run();
+    public void Clear() => Delete([], [0xFF]);
+
+    public void Clear<TRow>(Table<TRow> table)
+        where TRow : class, IEncodable<TRow> => Delete(table.Key([]), [(byte)(table.Key([])[0] + 1)]);
+
+    private void Delete(byte[] from, byte[] before) =>
+        BindKey(BindKey(database.Prepare("DELETE FROM state WHERE key >= ? AND key < ?"), from), before).Run();
 
     private bool IsOurs(ReadOnlySpan<byte> stored, byte[] start) =>
         BinaryPrimitives.ReadUInt32BigEndian(stored) == number && stored[PrefixLength..].StartsWith(start);

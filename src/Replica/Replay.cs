@@ -5,6 +5,8 @@ namespace Cryptonite.Replica;
 /// <summary>The only way from untrusted entries into a replica.</summary>
 internal static class Replay
 {
+    public const string Hint = "the service or its storage is damaged or dishonest: tell the repository's administrator";
+
     /// <summary>Below this many entries, handing work to other threads costs more than it saves.</summary>
     private const int ParallelEntries = 8;
 
@@ -76,8 +78,6 @@ internal static class Replay
             throw new IntegrityException($"entry {receipt.Position} of {log} is not signed with the service's key", Hint);
         }
     }
-
-    private const string Hint = "the service or its storage is damaged or dishonest: tell the repository's administrator";
 
     private static CryptoniteException Broken(LogId log, string where, CryptoniteException violation) =>
         violation.Refusal == Refusal.UpgradeNeeded

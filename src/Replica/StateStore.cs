@@ -53,9 +53,11 @@ internal sealed class StateStore : IDisposable
     public T Read<T>(LogId log, Func<LogState, T> read) => Transact(write: false, () => read(Open(log, create: false)));
 
     /// <summary>Runs <paramref name="write"/> alone, and keeps its changes only if it returns.</summary>
-    public void Write(LogId log, Action<LogState> write) => Transact(write: true, () =>
+    public T Write<T>(LogId log, Func<LogState, T> write) => Transact(write: true, () => write(Open(log, create: true)));
+
+    public void Write(LogId log, Action<LogState> write) => Write(log, state =>
     {
-        write(Open(log, create: true));
+        write(state);
         return 0;
     });
 
@@ -74,10 +76,7 @@ internal sealed class StateStore : IDisposable
     {
         foreach (LogId log in logs)
         {
-            LogState state = Open(log, create: true);
-            var effects = new Effects(state);
-            change(log, effects);
-            state.Apply(effects);
+            Open(log, create: true).Change(effects => change(log, effects));
         }
 
         return 0;
@@ -133,11 +132,11 @@ internal sealed class StateStore : IDisposable
     }
 
     // Keys start with a small number instead of the log's 33-byte id. Zero is never given out, so it has no rows.
-    private LogState Open(LogId log, bool create)
+    internal LogState Open(LogId log, bool create)
     {
         if (logNumbers.TryGetValue(log, out long number))
         {
-            return new LogState(database, number);
+            return new LogState(this, database, number);
         }
 
         if (create)
@@ -146,6 +145,6 @@ internal sealed class StateStore : IDisposable
         }
 
         using Statement select = database.Prepare("SELECT id FROM logs WHERE name = ?").Bind(log.Name);
-        return new LogState(database, select.Step() ? logNumbers[log] = select.Integer(0) : 0);
+        return new LogState(this, database, select.Step() ? logNumbers[log] = select.Integer(0) : 0);
     }
 }

@@ -7,7 +7,7 @@ internal sealed class Credential(Hash repository, Signer caller, long expires, R
 {
     private bool? isSigned;
 
-    /// <summary>Zero while the repository is being founded.</summary>
+    /// <summary>The fingerprint of the one repository that it is good for.</summary>
     public Hash Repository => repository;
 
     /// <summary>Only a claim until <see cref="IsSigned"/> has been checked.</summary>

@@ -1,7 +1,7 @@
 namespace Cryptonite.Protocol;
 
 /// <summary>Everything that a new user needs in order to enrol. Whoever holds it can take the name.</summary>
-/// <param name="Address">The service's URL, or null for an embedded repository.</param>
+/// <param name="Address">The service's URL, or an embedded repository's folder. Null within one process.</param>
 /// <param name="Repository">The repository's fingerprint. Zero in the setup invitation, which comes before it.</param>
 /// <param name="Name">The name that the one-time key is bound to. Null in the setup invitation.</param>
 /// <param name="ServiceKey">Only in the setup invitation: the key that the first record will name.</param>

@@ -1,0 +1,131 @@
+using System.Collections.Concurrent;
+using Cryptonite.Logs;
+using Cryptonite.Protocol;
+
+namespace Cryptonite.Boxes;
+
+/// <summary>Turns addresses into boxes. Box lists only say where to look; a box's own log says whose it is.</summary>
+internal sealed class BoxFinder(Session session)
+{
+    private const int ParallelBoxes = 16;
+
+    private readonly ConcurrentDictionary<BoxId, BoxHandle> handles = new();
+
+    private LogId List => LogId.BoxList(session.Me);
+
+    public BoxHandle this[BoxId id] => handles.GetOrAdd(id, static (key, owner) => new BoxHandle(owner, key), session);
+
+    /// <summary>The box at <c>BOX</c>, <c>USER/BOX</c> or an id, synced. Null if no box has that name.</summary>
+    public async Task<StrongBox?> FindAsync(string address, CancellationToken cancellationToken)
+    {
+        if (BoxId.TryParse(address) is { } id)
+        {
+            await this[id].SyncAsync(cancellationToken);
+            return await StrongBox.DescribeAsync(this[id], cancellationToken);
+        }
+
+        int slash = address.IndexOf('/', StringComparison.Ordinal);
+        (string? user, string name) = (slash < 0 ? null : UserName.Parse(address[..slash]), BoxName.Parse(address[(slash + 1)..]));
+        string key = $"{user}/{name}";
+        if (await PinnedAsync(key, user, cancellationToken) is { } pinned)
+        {
+            return await StrongBox.DescribeAsync(pinned, cancellationToken);
+        }
+
+        StrongBox? found = await SearchAsync(user, name, cancellationToken);
+        if (found is not null)
+        {
+            PinAddress(key, found.Handle.Id);
+        }
+
+        return found;
+    }
+
+    /// <summary>Every box that this identity is a member of. Unchanged boxes cost no request of their own.</summary>
+    public async Task<List<StrongBox>> ListAsync(Fingerprint? creator, CancellationToken cancellationToken)
+    {
+        await session.Logs.SyncAsync([List], cancellationToken);
+        return await OpenAllAsync(Listed(creator), cancellationToken);
+    }
+
+    public void PinAddress(string key, BoxId box) =>
+        session.Pins.Store.Change(LogId.Directory, pins => Pins.Addresses.Put(pins, RowKey.Of(key), new HashRow(box.Hash)));
+
+    /// <summary>The box that the address led to before, unless its own log says that it was deleted.</summary>
+    private async Task<BoxHandle?> PinnedAsync(string key, string? user, CancellationToken cancellationToken)
+    {
+        if (session.Pins.Get(Pins.Addresses, key) is not { } pinned)
+        {
+            return null;
+        }
+
+        BoxHandle box = this[new BoxId(pinned)];
+        try
+        {
+            await box.SyncAsync(cancellationToken);
+        }
+        catch (NotFoundException)
+        {
+            // The sync has checked the log against its pin, so this is the owner's doing and not the service's.
+            session.Pins.Store.Change(LogId.Directory, pins => Pins.Addresses.Delete(pins, RowKey.Of(key)));
+            return null;
+        }
+
+        session.Names.Resolve(user is null ? [] : [user]);
+        return box;
+    }
+
+    private async Task<StrongBox?> SearchAsync(string? user, string name, CancellationToken cancellationToken)
+    {
+        await session.Logs.SyncAsync([List], cancellationToken);
+        foreach (Fingerprint creator in user is null ? [session.Me] : KeysOf(user))
+        {
+            List<BoxId> candidates = creator == session.Me
+                ? [.. new[] { session.Replica.Read(List, list => list.BoxNamed(session.Identity.TagBoxName(name))) }.Where(box => box != default)]
+                : Listed(creator);
+            List<StrongBox> matches = (await OpenAllAsync(candidates, cancellationToken)).FindAll(box => box.CreatorKey == creator && box.Name == name);
+            if (matches.Count > 0)
+            {
+                return matches.Count == 1 ? matches[0] : throw new ConflictException(
+                    $"{user} has {matches.Count} boxes named {name}", "use the id that \"cryptonite ls\" shows");
+            }
+        }
+
+        return null;
+    }
+
+    /// <summary>The name's trusted key, then those that it had before, newest first.</summary>
+    private IEnumerable<Fingerprint> KeysOf(string user)
+    {
+        yield return session.Names.Resolve([user])[0].Fingerprint;
+        List<UserRow> all = session.Replica.Read(LogId.Directory, directory => directory.Rows(DirectoryState.Users));
+        foreach (UserRow former in all.Where(row => row.Name == user && row.Status == UserStatus.Replaced).OrderByDescending(row => row.ChangedAt))
+        {
+            yield return former.Fingerprint;
+        }
+    }
+
+    private List<BoxId> Listed(Fingerprint? creator) => session.Replica.Read(
+        List, list => list.Rows(BoxListRules.Boxes, creator is { } one ? [.. one.Hash.Span] : []).Select(listing => listing.Box).Distinct().ToList());
+
+    private async Task<List<StrongBox>> OpenAllAsync(List<BoxId> ids, CancellationToken cancellationToken)
+    {
+        long started = Environment.TickCount64;
+        HashSet<LogId> denied = ids.Count == 0 ? [] : await session.Logs.SyncAsync(ids.Select(LogId.Changes), cancellationToken);
+        ConcurrentBag<StrongBox> boxes = [];
+        var options = new ParallelOptions { MaxDegreeOfParallelism = ParallelBoxes, CancellationToken = cancellationToken };
+        await Parallel.ForEachAsync(ids.Select(id => this[id]), options, async (box, token) =>
+        {
+            try
+            {
+                await box.AcceptAsync(denied.Contains(box.Log), started, token);
+                boxes.Add(await StrongBox.DescribeAsync(box, token));
+            }
+            catch (CryptoniteException gone) when (gone.Refusal is Refusal.Denied or Refusal.NotFound)
+            {
+                // A listing outlives a membership, and comes before a grant that may never land.
+            }
+        });
+        return [.. boxes.OrderBy(box => box.Address, StringComparer.Ordinal)];
+    }
+}

@@ -1,0 +1,155 @@
+using Cryptonite.Cryptography;
+using Cryptonite.Files;
+using Cryptonite.Protocol;
+using Cryptonite.Replica;
+
+namespace Cryptonite.Boxes;
+
+/// <summary>One box as this client follows it: its log, its keys and its index of names.</summary>
+internal sealed class BoxHandle(Session session, BoxId id)
+{
+    /// <summary>How old a view of the members may be when a commit is sealed.</summary>
+    private const long FreshMilliseconds = 2000;
+
+    private long syncedAt = long.MinValue / 2;
+
+    public Session Session => session;
+
+    public BoxId Id => id;
+
+    public LogId Log => LogId.Changes(id);
+
+    public KeyRing Keys { get; } = new(session, id);
+
+    /// <summary>Catches up, and fails unless the box exists and this identity is a member.</summary>
+    public async Task SyncAsync(CancellationToken cancellationToken)
+    {
+        long started = Environment.TickCount64;
+        bool denied = (await session.Logs.SyncAsync([Log], cancellationToken)).Contains(Log);
+        if (!denied && Read(state => state.Rows(FileState.MissingParts, limit: 1).Count > 0 && syncedAt < 0))
+        {
+            // Storage may have been mended since the parts were found missing, and only a new replay can tell.
+            session.Replica.Write(Log, state => state.Clear());
+            denied = (await session.Logs.SyncAsync([Log], cancellationToken)).Contains(Log);
+        }
+
+        await AcceptAsync(denied, started, cancellationToken);
+    }
+
+    /// <summary>Judges a log that has just been synced, perhaps along with others.</summary>
+    public async Task AcceptAsync(bool denied, long syncStarted, CancellationToken cancellationToken)
+    {
+        BoxHeader? header = Read(state => state.Box());
+        if (denied || (header is not null && Read(state => state.RoleOf(session.Me)) == Role.None))
+        {
+            throw Refusal.Denied.Because($"you are not a member of box {id}", "ask one of its owners to share it");
+        }
+
+        if (header is not { Deleted: false })
+        {
+            Forget();
+            throw Refusal.NotFound.Because(header is null ? $"there is no box {id}" : $"box {id} was deleted");
+        }
+
+        await RequireDirectoryAsync(header.Directory, cancellationToken);
+        syncedAt = syncStarted;
+    }
+
+    /// <summary>Catches up unless that happened a moment ago.</summary>
+    public Task FreshenAsync(CancellationToken cancellationToken) =>
+        Environment.TickCount64 - syncedAt < FreshMilliseconds ? Task.CompletedTask : SyncAsync(cancellationToken);
+
+    /// <summary>Reads what any member may know. The box must have been synced.</summary>
+    public T Read<T>(Func<LogState, T> read) => session.Replica.Read(Log, read);
+
+    /// <summary>Reads one snapshot for which the keys are loaded and every name is indexed.</summary>
+    public Task<T> ReadFilesAsync<T>(Func<BoxView, T> read, CancellationToken cancellationToken) =>
+        ReadAsync(read, indexed: true, cancellationToken);
+
+    /// <summary>Reads one snapshot for which the keys are loaded.</summary>
+    public async Task<T> ReadAsync<T>(Func<BoxView, T> read, bool indexed, CancellationToken cancellationToken)
+    {
+        while (true)
+        {
+            cancellationToken.ThrowIfCancellationRequested();
+            (Obstacle obstacle, T? result) = Read(state => Attempt(state, read, indexed));
+            switch (obstacle)
+            {
+                case Obstacle.None:
+                    return result!;
+                case Obstacle.NoReplica:
+                    await SyncAsync(cancellationToken);
+                    break;
+                case Obstacle.NoKey:
+                    await Keys.LoadCurrentAsync(cancellationToken);
+                    break;
+                default:
+                    IndexSome();
+                    break;
+            }
+        }
+    }
+
+    private (Obstacle, T?) Attempt<T>(LogState state, Func<BoxView, T> read, bool indexed)
+    {
+        if (state.Box() is null)
+        {
+            return (Obstacle.NoReplica, default);
+        }
+
+        bool holdsKey = state.RoleOf(session.Me) >= Role.Reader;
+        EpochKey? key = holdsKey ? Keys.Current(state) : null;
+        return holdsKey && key is null ? (Obstacle.NoKey, default)
+            : holdsKey && indexed && NameIndex.IsBehind(state) ? (Obstacle.Unindexed, default)
+            : (Obstacle.None, read(new BoxView(this, state, key)));
+    }
+
+    private void IndexSome()
+    {
+        bool purged = session.Replica.Write(Log, state =>
+            state.Box() is not null && Keys.Current(state) is { } key && NameIndex.Advance(new BoxView(this, state, key)));
+        if (purged)
+        {
+            session.Replica.Scrub();
+        }
+    }
+
+    // A deleted box leaves its chain, so that a rollback is still noticed, and nothing that holds a name or a key.
+    private void Forget()
+    {
+        if (Read(state => state.Rows(KeyRing.OwnWraps, limit: 1).Count + state.Rows(FileState.Files, limit: 1).Count) > 0)
+        {
+            session.Replica.Write(Log, state =>
+            {
+                state.Clear(KeyRing.OwnWraps);
+                state.Clear(FileState.Files);
+                state.Clear(FileState.History);
+                state.Clear(FileState.MissingParts);
+                NameIndex.Clear(state);
+            });
+            session.Replica.Scrub();
+        }
+    }
+
+    // The members' names must come from the same directory that the owners saw.
+    private async Task RequireDirectoryAsync(Checkpoint named, CancellationToken cancellationToken)
+    {
+        bool Included() => session.Replica.Read(LogId.Directory, directory => directory.Includes(named));
+        if (!Included())
+        {
+            await session.Logs.SyncAsync([], cancellationToken);
+            if (!Included())
+            {
+                throw new IntegrityException($"an owner of box {id} was shown a different directory of users", Replay.Hint);
+            }
+        }
+    }
+
+    private enum Obstacle
+    {
+        None,
+        NoReplica,
+        NoKey,
+        Unindexed,
+    }
+}

@@ -1,0 +1,128 @@
+using Cryptonite.Cryptography;
+using Cryptonite.Logs;
+using Cryptonite.Protocol;
+using Cryptonite.Replica;
+
+namespace Cryptonite.Boxes;
+
+/// <summary>Writes the records that give a box's key to someone, or start a new one.</summary>
+internal sealed class Membership(BoxHandle box)
+{
+    private Session Session => box.Session;
+
+    /// <summary>Checks a whole list of members, and pins their names. The directory must be in sync.</summary>
+    /// <remarks>Someone who is listed twice gets the higher role, which includes the lower.</remarks>
+    public static List<RoleChange> Resolve(Session session, IEnumerable<Member> members)
+    {
+        List<Member> wanted = [.. members
+            .GroupBy(member => UserName.Parse(member.Name), member => member.Role)
+            .Select(roles => new Member(roles.Key, roles.Max()))];
+        if (wanted.Count >= Limits.BoxMembers || wanted.Exists(member => member.Role is < Role.Auditor or > Role.Owner))
+        {
+            throw new InvalidInputException($"a box holds at most {Limits.BoxMembers} members, each with one of the four roles");
+        }
+
+        List<UserRow> users = session.Names.Resolve(wanted.ConvertAll(member => member.Name));
+        return users.Find(user => user.Status != UserStatus.Active) is { } disabled
+            ? throw new AccessDeniedException($"{disabled.Name} is disabled", "ask an administrator")
+            : [.. users.Select((user, i) => new RoleChange(user.Fingerprint, wanted[i].Role))];
+    }
+
+    /// <summary>Raises the members who are below these roles.</summary>
+    public Task GrantAsync(IReadOnlyList<RoleChange> members, CancellationToken cancellationToken) =>
+        Retry.WhileStaleAsync(() => TryGrantAsync(members, cancellationToken), () => box.SyncAsync(cancellationToken));
+
+    /// <summary>Starts an epoch for the present key holders. It refuses while a removal is unfinished.</summary>
+    public Task RotateAsync(CancellationToken cancellationToken) => Retry.WhileStaleAsync(
+        () => TrySettleAsync(state => MembershipRules.RequireNoPendingRemoval(state.Box()!), cancellationToken),
+        () => box.SyncAsync(cancellationToken));
+
+    /// <summary>One attempt at finishing a removal, or else at a rotation. Every attempt draws a fresh key.</summary>
+    /// <param name="approve">Sees the very state that the record will name, and may throw.</param>
+    /// <param name="cancellationToken">Stops the wait.</param>
+    public async Task<Entry> TrySettleAsync(Action<LogState> approve, CancellationToken cancellationToken)
+    {
+        (Basis basis, BoxHeader header, List<Fingerprint> holders) = await box.ReadFilesAsync(
+            view =>
+            {
+                Basis basis = OwnerBasis(view);
+                approve(view.State);
+                return (basis, view.Header, view.State.Rows(BoxState.Members).Where(row => row.Role >= Role.Reader).Select(row => row.Fingerprint).ToList());
+            },
+            cancellationToken);
+        if (header is { PendingSince: > 0, NeedsEpoch: false })
+        {
+            return await SubmitAsync(basis, new Settle(basis.Directory, null), [], cancellationToken);
+        }
+
+        var key = EpochKey.Random(header.Epoch + 1, box.Id.Hash);
+        byte[] wraps = key.WrapFor(WrapKeysOf(holders));
+        box.Keys.Add(key);
+        var epoch = new NewEpoch(key.Commitment, key.SealPrevious(basis.Key), WrapTree.Describe(wraps));
+        return await SubmitAsync(basis, new Settle(basis.Directory, epoch), wraps, cancellationToken);
+    }
+
+    /// <summary>Makes sure that only members can read what is written next.</summary>
+    public async Task PrepareToWriteAsync(CancellationToken cancellationToken)
+    {
+        await box.FreshenAsync(cancellationToken);
+        if (HasStrayWrap())
+        {
+            await RotateAsync(cancellationToken);
+        }
+    }
+
+    /// <summary>Whether this home sent the current key to someone who has not become a member.</summary>
+    public bool HasStrayWrap()
+    {
+        List<(byte[] Key, NumberRow Epoch)> sent = Session.Pins.Store.Read(box.Log, pins => pins.Scan(Pins.SentKeys));
+        return sent.Count > 0 && box.Read(state =>
+            sent.Exists(note => note.Epoch.Value >= state.Box()!.Epoch && state.RoleOf(new Fingerprint(new Hash(note.Key))) < Role.Reader));
+    }
+
+    private async Task<Entry?> TryGrantAsync(IReadOnlyList<RoleChange> members, CancellationToken cancellationToken)
+    {
+        (Basis basis, List<RoleChange> raised, List<Fingerprint> newHolders) = await box.ReadFilesAsync(
+            view =>
+            {
+                Basis basis = OwnerBasis(view);
+                MembershipRules.RequireNoPendingRemoval(view.Header);
+                List<RoleChange> raised = [.. members.Where(member => member.Role > view.State.RoleOf(member.Member))];
+                var gaining = raised.Where(member => member.Role >= Role.Reader && view.State.RoleOf(member.Member) < Role.Reader);
+                return (basis, raised, gaining.Select(member => member.Member).ToList());
+            },
+            cancellationToken);
+        if (raised.Count == 0)
+        {
+            return null;
+        }
+
+        // A wrap discloses the key once it is sent, whether or not the grant lands.
+        byte[] wraps = basis.Key.WrapFor(WrapKeysOf(newHolders));
+        var note = new NumberRow(basis.Key.Number);
+        Session.Pins.Store.Change(box.Log, pins => newHolders.ForEach(holder => Pins.SentKeys.Put(pins, holder.Hash.Span, note)));
+        var grant = new Grant(basis.Directory, raised, wraps.Length == 0 ? null : WrapTree.Describe(wraps));
+        Entry entry = await SubmitAsync(basis, grant, wraps, cancellationToken);
+        Session.Pins.Store.Change(box.Log, pins => newHolders.ForEach(holder => Pins.SentKeys.Delete(pins, holder.Hash.Span)));
+        return entry;
+    }
+
+    private Basis OwnerBasis(Files.BoxView view)
+    {
+        BoxRules.RequireRole(view.State, Session.Me, Role.Owner);
+        return new Basis(view.State.Head(), view.State.Of(LogId.Directory).Head(), view.Key);
+    }
+
+    // A fingerprint covers its wrap key, and the directory's rules have checked that, so none can be swapped here.
+    private List<(Fingerprint, ReadOnlyMemory<byte>)> WrapKeysOf(List<Fingerprint> users) => Session.Replica.Read(
+        LogId.Directory, directory => users.ConvertAll(user => (user, DirectoryState.WrapKeys.Get(directory, user.Hash.Span)?.Value ?? default)));
+
+    private Task<Entry> SubmitAsync(Basis basis, MembershipRecord body, byte[] wraps, CancellationToken cancellationToken)
+    {
+        Record record = Session.Sign(box.Log, basis.Seen, body);
+        return Session.Logs.SubmitAsync(record, new Submission(record.Signed, 0) { Wraps = wraps }, cancellationToken);
+    }
+
+    /// <summary>The state on which a record is built.</summary>
+    private sealed record Basis(Checkpoint Seen, Checkpoint Directory, EpochKey Key);
+}

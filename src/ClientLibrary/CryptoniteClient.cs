@@ -1,0 +1,93 @@
+using Cryptonite.Boxes;
+using Cryptonite.Homes;
+using Cryptonite.Protocol;
+
+namespace Cryptonite;
+
+/// <summary>One identity's connection to its repository. Safe for any number of threads, and meant to be kept.</summary>
+public sealed class CryptoniteClient : IAsyncDisposable
+{
+    private CryptoniteClient(Session session) => (Session, Users) = (session, new UserDirectory(session));
+
+    /// <summary>The folder that holds the identity. Whoever loses it, and has no export, loses access.</summary>
+    public string Home => Session.Home.Folder;
+
+    /// <summary>The service's URL, or the folder of an embedded repository.</summary>
+    public string Location => Session.Location;
+
+    /// <summary>The hash of the repository's first record.</summary>
+    public string RepositoryFingerprint => Session.Binding.Repository.ToString();
+
+    /// <summary>The repository's users.</summary>
+    public UserDirectory Users { get; }
+
+    internal Session Session { get; }
+
+    /// <summary>Whether the home holds an enrolled identity.</summary>
+    public static bool HasIdentity(CryptoniteOptions? options = null) => new Home(options ?? new()).ReadBinding() is { IsEnrolled: true };
+
+    /// <summary>Opens the identity in a home. It makes no request yet.</summary>
+    /// <exception cref="NotFoundException">The home holds no identity.</exception>
+    public static async Task<CryptoniteClient> OpenAsync(CryptoniteOptions? options = null, CancellationToken cancellationToken = default) =>
+        new(await Session.OpenAsync(options ?? new(), cancellationToken));
+
+    /// <summary>Makes an identity and an embedded repository, of which it is the administrator.</summary>
+    /// <param name="options">The home, and <see cref="CryptoniteOptions.Embedded"/>.</param>
+    /// <param name="identity">The name and passphrase.</param>
+    /// <param name="folder">The repository's data folder. By default <c>repository</c> in the home.</param>
+    /// <param name="storage">Where it keeps logs and blocks: <c>local</c>, the default, or <c>azure:NAME</c>.</param>
+    /// <param name="cancellationToken">Stops the wait. The call can be repeated.</param>
+    /// <exception cref="ConflictException">The home holds an identity already.</exception>
+    public static async Task<CryptoniteClient> InitAsync(
+        CryptoniteOptions options, NewIdentity? identity = null, string? folder = null, string? storage = null, CancellationToken cancellationToken = default) =>
+        new(await Enrolment.InitAsync(options, identity ?? new(), folder, storage, cancellationToken));
+
+    /// <summary>Makes an identity and enrols it with an invitation.</summary>
+    /// <exception cref="ConflictException">The home holds an identity already.</exception>
+    /// <exception cref="AccessDeniedException">The invitation was used, cancelled or has expired.</exception>
+    public static async Task<CryptoniteClient> JoinAsync(
+        string invitation, CryptoniteOptions? options = null, NewIdentity? identity = null, CancellationToken cancellationToken = default) =>
+        new(await Enrolment.JoinAsync(options ?? new(), invitation, identity ?? new(), cancellationToken));
+
+    /// <summary>Splits <c>BOX:PATH</c>, a bare box, or a file's id into a box's address and a path in it.</summary>
+    public static (string Box, string Path) SplitAddress(string address) => FileId.TryParse(address) is { } id
+        ? (id.Box.ToString(), address)
+        : address.Split(':', 2) is [var box, var path] ? (box, path) : (address, string.Empty);
+
+    /// <summary>This identity as the directory last showed it. It needs no connection unless the cache was deleted.</summary>
+    public async Task<User> WhoAmIAsync(CancellationToken cancellationToken = default)
+    {
+        UserRow? Me() => Session.Replica.Read(LogId.Directory, directory => directory.User(Session.Me));
+        if (Me() is null)
+        {
+            await Session.Logs.SyncAsync([], cancellationToken);
+        }
+
+        return User.Of(Me()!);
+    }
+
+    /// <summary>Creates a box, owned by this identity and shared with the members.</summary>
+    /// <exception cref="ConflictException">This identity has a box of that name.</exception>
+    public Task<StrongBox> CreateBoxAsync(string name, IEnumerable<Member>? members = null, CancellationToken cancellationToken = default) =>
+        BoxFactory.CreateAsync(Session, name, members ?? [], cancellationToken);
+
+    /// <summary>This identity's own box that has exactly these other members. It is created if there is none.</summary>
+    public Task<StrongBox> GetBoxForAsync(IEnumerable<Member> members, CancellationToken cancellationToken = default) =>
+        BoxFactory.FindOrCreateAsync(Session, members, cancellationToken);
+
+    /// <summary>Opens a box: one's own by its name, someone else's as <c>USER/BOX</c>, or either by its id.</summary>
+    /// <exception cref="NotFoundException">No such box is shared with this identity.</exception>
+    public async Task<StrongBox> GetBoxAsync(string address, CancellationToken cancellationToken = default) =>
+        await Session.Boxes.FindAsync(address, cancellationToken) ?? throw new NotFoundException(
+            address.Contains('/', StringComparison.Ordinal) ? $"no box {address} is shared with you" : $"you have no box named {address}",
+            "\"cryptonite ls\" lists your boxes; someone else's is written USER/BOX");
+
+    /// <summary>Every box that this identity is a member of, in the order of their addresses.</summary>
+    public async Task<IReadOnlyList<StrongBox>> ListBoxesAsync(CancellationToken cancellationToken = default) =>
+        await Session.Boxes.ListAsync(null, cancellationToken);
+
+    /// <summary>Closes the connection and forgets the keys. No call may be in progress.</summary>
+    public ValueTask DisposeAsync() => Session.DisposeAsync();
+
+    internal static CryptoniteClient Over(Session session) => new(session);
+}

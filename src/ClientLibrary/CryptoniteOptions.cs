@@ -1,0 +1,26 @@
+namespace Cryptonite;
+
+/// <summary>Where a client keeps its identity, and how it reaches its repository.</summary>
+public sealed class CryptoniteOptions
+{
+    /// <summary>The home folder. By default <c>CRYPTONITE_HOME</c>, or else the platform's per-user data folder.</summary>
+    public string? Home { get; set; }
+
+    /// <summary>Asked for the passphrase when the identity has one.</summary>
+    public Func<CancellationToken, ValueTask<string>>? Passphrase { get; set; }
+
+    /// <summary>Sends the requests to a served repository. It must not follow redirects, and is not disposed.</summary>
+    public HttpClient? HttpClient { get; set; }
+
+    /// <summary>Opens an embedded repository, given its folder and, for a new one, its storage. Set this to
+    /// <c>EmbeddedRepository.OpenAsync</c> from the service's package.</summary>
+    public Func<string, string?, CancellationToken, Task<Repository>>? Embedded { get; set; }
+
+    /// <summary>Stands between the client and its repository. Tests put a dishonest service here.</summary>
+    internal Func<Repository, Repository>? Intercept { get; set; }
+
+    internal TimeProvider Time { get; set; } = TimeProvider.System;
+
+    /// <summary>Null for settings that suit the machine and the repository.</summary>
+    internal Transfers.PipelineSettings? Pipeline { get; set; }
+}

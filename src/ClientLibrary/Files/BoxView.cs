@@ -1,0 +1,88 @@
+using Cryptonite.Boxes;
+using Cryptonite.Cryptography;
+using Cryptonite.Protocol;
+using Cryptonite.Replica;
+
+namespace Cryptonite.Files;
+
+/// <summary>One snapshot of a box, decrypted on demand. It is valid only inside the callback that receives it.</summary>
+internal sealed class BoxView(BoxHandle box, LogState state, EpochKey? key)
+{
+    private string? address;
+    private bool namesChecked;
+
+    public BoxHandle Box => box;
+
+    public LogState State => state;
+
+    public BoxHeader Header { get; } = state.Box()!;
+
+    public bool HoldsKey => key is not null;
+
+    /// <summary>The current epoch's key.</summary>
+    public EpochKey Key => key ?? throw Refusal.Denied.Because(
+        "an auditor holds no key, so cannot see names or contents", "use the ids that \"cryptonite ls\" shows");
+
+    /// <summary>Null for an auditor, and if the creator sealed something that is not a name.</summary>
+    public string? BoxName => key is not null && box.Keys.Find(state, key, 1) is { } first
+        ? Boxes.BoxName.TryOpen(first, Header.SealedName.Span)
+        : null;
+
+    /// <summary>What a person types to reach the box.</summary>
+    public string Address => address ??= BoxName is not { } name
+        ? box.Id.ToString()
+        : Header.Creator == box.Session.Me ? name : $"{NameOf(Header.Creator)}/{name}";
+
+    public string NameOf(Fingerprint user) => box.Session.Names.NameOf(state, user);
+
+    public FileMetadata? TryOpen(VersionRow version) => key is not null && box.Keys.Find(state, key, version.Metadata.Epoch) is { } sealedUnder
+        ? FileMetadata.TryOpen(sealedUnder, version.File, version.Metadata.Sealed.Span)
+        : null;
+
+    public DFile Describe(VersionRow version) => new(this, version, TryOpen(version));
+
+    /// <summary>The file with this id, live or deleted.</summary>
+    public DFile? ById(Bytes16 file) => state.File(file) is { IsPurged: false } newest ? Describe(newest) : null;
+
+    /// <summary>The live file with this id, or at this path in either Unicode spelling. The exact spelling wins, and
+    /// then the earliest claim.</summary>
+    public DFile? Find(string pathOrId)
+    {
+        if (FileId.TryParse(pathOrId) is { } id && id.Box == box.Id)
+        {
+            return ById(id.InBox) is { IsDeleted: false } file ? file : null;
+        }
+
+        List<DFile> claims = Claims(pathOrId, live: true);
+        return claims.Find(file => file.Path == pathOrId) ?? claims.FirstOrDefault();
+    }
+
+    /// <summary>The live file at exactly this path.</summary>
+    public DFile? FindExact(string path) => Claims(path, live: true).Find(file => file.Path == path);
+
+    /// <summary>The live or the deleted files that claim a path in any spelling, earliest first.</summary>
+    public List<DFile> Claims(string path, bool live)
+    {
+        RequireNames();
+        List<DFile> files = state.Scan(NameIndex.Paths, NameIndex.At(path))
+            .FindAll(row => row.Row.Value == (live ? 1 : 0))
+            .ConvertAll(row => Describe(state.File(NameIndex.FileOf(row.Key))!));
+        return files.Count < 2 ? files : [.. files.OrderBy(file => file.Row!.ClaimedAt)];
+    }
+
+    /// <summary>Refuses to look anything up by name while a name is withheld, since that could change every answer.</summary>
+    public void RequireNames()
+    {
+        _ = Key;
+        if (!namesChecked && state.Rows(FileState.MissingParts, limit: 1) is [var missing])
+        {
+            throw missing.Value == default
+                ? new IntegrityException($"the sealed name of box {box.Id} is missing or altered", Replay.Hint)
+                : new IntegrityException(
+                    $"sealed metadata of file {new FileId(box.Id, missing.Value)} is missing or altered, and nobody purged it",
+                    "have the storage restored; or an owner can give the file up with \"cryptonite delete --purge ID\"");
+        }
+
+        namesChecked = true;
+    }
+}

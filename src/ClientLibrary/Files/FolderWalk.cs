@@ -1,0 +1,105 @@
+using System.Runtime.CompilerServices;
+using Cryptonite.Boxes;
+using Cryptonite.Protocol;
+
+namespace Cryptonite.Files;
+
+/// <summary>Lists a folder of a box from the name index, a page at a time, parents before children.</summary>
+/// <param name="folder">The folder in its stored spelling.</param>
+/// <param name="recursive">Whether to list everything below it, or one level.</param>
+/// <param name="deleted">Whether to list deleted files instead of live ones.</param>
+internal sealed class FolderWalk(string folder, bool recursive, bool deleted)
+{
+    private const int PageRows = 2048;
+
+    private readonly byte[] prefix = NameIndex.Below(folder);
+    private readonly int depth = RemotePath.Depth(folder);
+    private byte[]? after;
+    private string? lastPath;
+    private bool finished;
+
+    /// <summary>The stored spelling of a folder that holds something, the typed one if it can; null for an empty folder.</summary>
+    public static string? Spelling(BoxView view, string typed, bool deleted)
+    {
+        view.RequireNames();
+        string? other = null;
+        byte[] prefix = NameIndex.Below(typed);
+        for (var rows = view.State.Scan(NameIndex.Paths, prefix, limit: 1); rows.Count > 0; rows = view.State.Scan(NameIndex.Paths, prefix, rows[^1].Key, 64))
+        {
+            foreach ((byte[] key, _) in rows.Where(row => IsWanted(row.Row, deleted)))
+            {
+                string spelling = RemotePath.Split(Open(view, key).Path, RemotePath.Depth(typed)).Folder;
+                if (spelling == typed)
+                {
+                    return typed;
+                }
+
+                other ??= spelling;
+            }
+        }
+
+        return other;
+    }
+
+    public async IAsyncEnumerable<List<DFile>> PagesAsync(BoxHandle box, [EnumeratorCancellation] CancellationToken cancellationToken)
+    {
+        while (!finished)
+        {
+            yield return await box.ReadFilesAsync(NextPage, cancellationToken);
+        }
+    }
+
+    private static bool IsWanted(NumberRow live, bool deleted) => (live.Value == 0) == deleted;
+
+    private static DFile Open(BoxView view, byte[] key) => view.Describe(view.State.File(NameIndex.FileOf(key))!);
+
+    private List<DFile> NextPage(BoxView view)
+    {
+        view.RequireNames();
+        List<DFile> page = [];
+        while (page.Count < PageRows && !finished)
+        {
+            // One level is read in short steps, since each subfolder is jumped over.
+            int limit = recursive ? PageRows : 16;
+            List<(byte[] Key, NumberRow Row)> rows = view.State.Scan(NameIndex.Paths, prefix, after, limit);
+            finished = TakeAll(view, rows, page) && rows.Count < limit;
+        }
+
+        if (finished && folder.Length == 0 && !deleted)
+        {
+            page.AddRange(view.State.Rows(NameIndex.Nameless).Select(file => view.ById(file.Value)!));
+        }
+
+        return page;
+    }
+
+    /// <returns>False if it jumped past the rest.</returns>
+    private bool TakeAll(BoxView view, List<(byte[] Key, NumberRow Row)> rows, List<DFile> page)
+    {
+        for (int i = 0; i < rows.Count; i++)
+        {
+            byte[] key = after = rows[i].Key;
+            DFile? file = IsWanted(rows[i].Row, deleted) ? Open(view, key) : null;
+            if (file is null || RemotePath.Split(file.Path, depth).Folder != folder)
+            {
+                continue;
+            }
+
+            string child = RemotePath.Split(file.Path, depth + 1).Folder;
+            if (!recursive && child != file.Path)
+            {
+                page.AddRange(child == lastPath ? [] : [new DFile(view, child)]);
+                (after, lastPath) = ([.. NameIndex.Below(child), 0xFF], child);
+                return false;
+            }
+
+            bool alone = i > 0 && i + 1 < rows.Count && !SamePath(key, rows[i - 1].Key) && !SamePath(key, rows[i + 1].Key);
+            page.Add(deleted || alone || view.FindExact(file.Path)!.Id == file.Id ? file : file.AsShadowed());
+            lastPath = file.Path;
+        }
+
+        return true;
+    }
+
+    private static bool SamePath(byte[] one, byte[] other) => one.AsSpan(..^Bytes16.Length).SequenceEqual(other.AsSpan(..^Bytes16.Length));
+}

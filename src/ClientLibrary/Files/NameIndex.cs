@@ -1,0 +1,104 @@
+using Cryptonite.Protocol;
+using Cryptonite.Replica;
+using Cryptonite.Text;
+
+namespace Cryptonite.Files;
+
+/// <summary>The replica's index from decrypted paths to files. It trails the replay, which needs no key.</summary>
+/// <remarks>A key is the path in NFC, a zero byte and the file's id. In it <c>/</c> becomes byte 1, and the bytes
+/// below <c>/</c> move up by one, so that a folder is followed at once by everything in it.</remarks>
+internal static class NameIndex
+{
+    /// <summary>One for a live file and zero for a deleted one.</summary>
+    public static readonly Table<NumberRow> Paths = new('P');
+
+    /// <summary>Live files whose metadata does not decrypt.</summary>
+    public static readonly Table<IdRow> Nameless = new('D');
+
+    /// <summary>Each file's key in <see cref="Paths"/>, since a purge takes away the metadata that would give it.</summary>
+    private static readonly Table<BytesRow> KeysByFile = new('N');
+
+    /// <summary>Bounds the memory of one step, and how long it keeps other processes waiting.</summary>
+    private const int FilesPerStep = 16_384;
+
+    public static bool IsBehind(LogState state) => state.Rows(FileState.Unindexed, limit: 1).Count > 0;
+
+    /// <summary>Where the keys of files at this path start.</summary>
+    public static byte[] At(string path) => [.. Sortable(path), 0];
+
+    /// <summary>Where the keys of everything below this folder start.</summary>
+    public static byte[] Below(string folder) => folder.Length == 0 ? [] : [.. Sortable(folder), 1];
+
+    public static Bytes16 FileOf(byte[] key) => new(key.AsSpan(^Bytes16.Length..));
+
+    /// <summary>Indexes the files of the oldest commits that are waiting.</summary>
+    /// <returns>Whether any of them was purged.</returns>
+    public static bool Advance(BoxView view)
+    {
+        var effects = new Effects(view.State);
+        bool purged = false;
+        int files = 0;
+        foreach ((byte[] commit, BytesRow changed) in view.State.Scan(FileState.Unindexed, limit: 256).TakeWhile(_ => files < FilesPerStep))
+        {
+            for (int at = 0; at < changed.Value.Length; at += Bytes16.Length, files++)
+            {
+                VersionRow file = view.State.File(new Bytes16(changed.Value.Span[at..]))!;
+                Index(effects, file, file.IsPurged ? null : view.TryOpen(file)?.Path);
+                purged |= file.IsPurged;
+            }
+
+            FileState.Unindexed.Delete(effects, commit);
+        }
+
+        view.State.Apply(effects);
+        return purged;
+    }
+
+    public static void Clear(LogState state)
+    {
+        state.Clear(Paths);
+        state.Clear(Nameless);
+        state.Clear(KeysByFile);
+        state.Clear(FileState.Unindexed);
+    }
+
+    private static void Index(Effects index, VersionRow file, string? path)
+    {
+        if (file.Number > 1)
+        {
+            Forget(index, file.File);
+        }
+
+        if (path is not null)
+        {
+            byte[] key = [.. At(path), .. file.File.Span];
+            Paths.Put(index, key, new NumberRow(file.IsLive ? 1 : 0));
+            KeysByFile.Put(index, file.File.Span, new BytesRow(key));
+        }
+        else if (file.IsLive)
+        {
+            Nameless.Put(index, file.File.Span, new IdRow(file.File));
+        }
+    }
+
+    private static void Forget(Effects index, Bytes16 file)
+    {
+        Nameless.Delete(index, file.Span);
+        if (KeysByFile.Get(index, file.Span) is { } old)
+        {
+            Paths.Delete(index, old.Value.Span);
+            KeysByFile.Delete(index, file.Span);
+        }
+    }
+
+    private static byte[] Sortable(string path)
+    {
+        byte[] bytes = RowKey.Of(Nfc.Normalize(path));
+        foreach (ref byte value in bytes.AsSpan())
+        {
+            value = value == '/' ? (byte)1 : value < '/' ? (byte)(value + 1) : value;
+        }
+
+        return bytes;
+    }
+}

@@ -1,0 +1,83 @@
+using System.Text;
+using Cryptonite.Protocol;
+using Cryptonite.Replica;
+
+namespace Cryptonite.Homes;
+
+/// <summary>The folder that holds one identity for one repository, with its pins and replicas.</summary>
+internal sealed class Home(CryptoniteOptions options)
+{
+    private const string Variable = "CRYPTONITE_HOME";
+
+    public string Folder { get; } = Path.GetFullPath(options.Home ?? DefaultFolder());
+
+    public string IdentityPath => Path.Join(Folder, "identity");
+
+    private string BindingPath => Path.Join(Folder, "binding");
+
+    /// <summary>Null in a home that has never tried to join or found a repository.</summary>
+    public Binding? ReadBinding() => File.Exists(BindingPath) ? ReadToken<Binding>(BindingPath, Binding.Label) : null;
+
+    public void WriteBinding(Binding binding) => Disk.ReplaceFile(BindingPath, Token(Binding.Label, binding));
+
+    public StoredIdentity? ReadIdentity() => File.Exists(IdentityPath) ? ReadToken<StoredIdentity>(IdentityPath, StoredIdentity.Label) : null;
+
+    public void WriteIdentity(StoredIdentity identity) => Disk.ReplaceFile(IdentityPath, Token(StoredIdentity.Label, identity));
+
+    public StateStore OpenReplica() => StateStore.OpenCache(Path.Join(Folder, "cache"));
+
+    public StateStore OpenPins() => new(Path.Join(Folder, "pins.db"), durable: true);
+
+    /// <summary>Makes the folder, and keeps other processes from setting it up at the same time.</summary>
+    public async Task<IDisposable> LockAsync(CancellationToken cancellationToken)
+    {
+        Disk.CreatePrivateFolder(Folder);
+        if (!OperatingSystem.IsWindows())
+        {
+            File.SetUnixFileMode(Folder, UnixFileMode.UserRead | UnixFileMode.UserWrite | UnixFileMode.UserExecute);
+        }
+
+        string path = Path.Join(Folder, "lock");
+        Disk.TryCreateFile(path, []);
+        for (int attempt = 0; ; attempt++)
+        {
+            try
+            {
+                return File.OpenHandle(path, FileMode.Open, FileAccess.Write, FileShare.None);
+            }
+            catch (IOException) when (attempt < 1500)
+            {
+                await Task.Delay(20, cancellationToken);
+            }
+        }
+    }
+
+    private static byte[] Token<T>(string label, T value)
+        where T : IEncodable<T> => Encoding.ASCII.GetBytes(Armor.Encode(label, value.Encode()) + "\n");
+
+    private static T ReadToken<T>(string path, string label)
+        where T : IEncodable<T>
+    {
+        try
+        {
+            return Protocol.Decoder.Decode<T>(Armor.Decode(label, File.ReadAllText(path)));
+        }
+        catch (InvalidInputException error)
+        {
+            throw new CryptoniteException($"{path} is damaged", "restore it from a backup of the home", error);
+        }
+    }
+
+    private static string DefaultFolder()
+    {
+        if (Environment.GetEnvironmentVariable(Variable) is { Length: > 0 } chosen)
+        {
+            return chosen;
+        }
+
+        string data = Environment.GetFolderPath(Environment.SpecialFolder.LocalApplicationData, Environment.SpecialFolderOption.DoNotVerify);
+        return Path.IsPathRooted(data)
+            ? Path.Join(data, "cryptonite")
+            : throw new InvalidInputException("this account has no data folder to keep an identity in", $"set {Variable}");
+    }
+}

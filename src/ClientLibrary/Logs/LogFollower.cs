@@ -1,0 +1,228 @@
+using Cryptonite.Protocol;
+using Cryptonite.Replica;
+
+namespace Cryptonite.Logs;
+
+/// <summary>Keeps the replica level with the service, and accepts only histories that extend what was seen before.</summary>
+internal sealed class LogFollower(Session session)
+{
+    private StateStore Replica => session.Replica;
+
+    /// <summary>Catches up with the directory and these logs, in one request if little has changed, and pins their heads.</summary>
+    /// <returns>The logs that the service will not show.</returns>
+    public async Task<HashSet<LogId>> SyncAsync(IEnumerable<LogId> logs, CancellationToken cancellationToken)
+    {
+        HashSet<LogId> denied = [];
+        foreach (LogId[] batch in logs.Prepend(LogId.Directory).Distinct().Chunk(Limits.CursorsPerRequest))
+        {
+            for (IReadOnlyList<LogId> behind = batch; behind.Count > 0;)
+            {
+                behind = await SyncRoundAsync(behind, denied, cancellationToken);
+            }
+
+            Pin(batch.Except(denied));
+        }
+
+        return denied;
+    }
+
+    /// <summary>Signs and submits a record that needs nothing stored with it.</summary>
+    public Task<Entry> SubmitAsync(LogId log, Checkpoint seen, RecordBody body, CancellationToken cancellationToken)
+    {
+        Record record = session.Sign(log, seen, body);
+        return SubmitAsync(record, new Submission(record.Signed, 0), cancellationToken);
+    }
+
+    /// <summary>Appends a record. It returns once the entry is replayed, by the same rules as anyone's, and pinned.</summary>
+    public async Task<Entry> SubmitAsync(Record record, Submission submission, CancellationToken cancellationToken)
+    {
+        Known known = Recall(record.Log);
+        Appended reply;
+        try
+        {
+            reply = await session.CallAsync(
+                (repository, credential) => repository.AppendAsync(credential, submission with { After = known.Head.Position }, cancellationToken),
+                cancellationToken);
+        }
+        catch (CryptoniteException refused) when (refused.Refusal == Refusal.UnknownCheckpoint && session.Binding.IsEnrolled)
+        {
+            // Asking for the log turns the service's word into receipts.
+            await SyncAsync([record.Log], cancellationToken);
+            throw;
+        }
+
+        var entry = new Entry(reply.Stamp, record, submission.Sealed);
+        Entry[] before = Replay.Verify(record.Log, reply.Before);
+        Entry first = before.FirstOrDefault() ?? entry;
+        if (entry.Position == known.Head.Position + before.Length + 1 && first.Stamp.Previous == known.Head.Hash && known.HasPin)
+        {
+            Apply(known, [.. before, entry]);
+            Pin([record.Log]);
+        }
+        else
+        {
+            await SyncAsync([record.Log], cancellationToken);
+        }
+
+        return Replica.Read(record.Log, state => state.Includes(entry.Checkpoint))
+            ? entry
+            : throw new IntegrityException($"the service acknowledged a record that is not in {record.Log}", Replay.Hint);
+    }
+
+    public TrustAnchor Anchor() =>
+        Replica.Read(LogId.Directory, directory => directory.Directory()?.Anchor) ?? new TrustAnchor(session.Binding.Repository, []);
+
+    public async Task<IReadOnlyList<LogPage>> FetchAsync(IReadOnlyList<LogCursor> cursors, CancellationToken cancellationToken)
+    {
+        try
+        {
+            IReadOnlyList<LogPage> pages = await session.CallAsync(
+                (repository, credential) => repository.ReadLogsAsync(credential, cursors, cancellationToken), cancellationToken);
+            return pages.Count == cursors.Count ? pages : throw new IntegrityException("the service left a log out of its reply", Replay.Hint);
+        }
+        catch (CryptoniteException refused) when (refused.Refusal == Refusal.NotEnrolled && session.Binding.IsEnrolled)
+        {
+            throw new IntegrityException(
+                "the service no longer knows this identity, so its directory was rolled back",
+                "if a backup was restored on purpose, ask for a new invitation and join from a new home");
+        }
+    }
+
+    /// <returns>The logs that are still behind.</returns>
+    private async Task<List<LogId>> SyncRoundAsync(IReadOnlyList<LogId> logs, HashSet<LogId> denied, CancellationToken cancellationToken)
+    {
+        // Read before asking: whatever another process pins meanwhile, the reply cannot honestly be older than this.
+        Known[] known = [.. logs.Select(Recall)];
+        IReadOnlyList<LogPage> pages = await FetchAsync([.. known.Select(log => new LogCursor(log.Log, log.Head.Position))], cancellationToken);
+        List<LogId> behind = [];
+        for (int i = 0; i < logs.Count; i++)
+        {
+            if (pages[i].Denied && logs[i] != LogId.Directory)
+            {
+                denied.Add(logs[i]);
+            }
+            else if (behind.Contains(LogId.Directory) || !await AbsorbAsync(known[i], pages[i], cancellationToken))
+            {
+                // No other log is judged before the directory has given all of the service's keys.
+                behind.Add(logs[i]);
+            }
+        }
+
+        bool progressed = behind.Count < logs.Count || known.Any(log => Replica.Read(log.Log, state => state.Head()) != log.Head);
+        return progressed ? behind : throw new IntegrityException($"the service withholds entries of {logs[0]}", Replay.Hint);
+    }
+
+    /// <returns>Whether the replica has reached the page's head.</returns>
+    private async Task<bool> AbsorbAsync(Known known, LogPage page, CancellationToken cancellationToken)
+    {
+        Checkpoint head = page.Head?.Checkpoint ?? default;
+        Entry[] entries = Replay.Verify(known.Log, page.Entries);
+        if (!known.IsExtendedBy(head, entries))
+        {
+            return await DivergedAsync(known, page.Head, cancellationToken);
+        }
+
+        Apply(known, entries);
+        return Replica.Read(known.Log, state => state.Head().Position >= head.Position && (state.Includes(head)
+            ? true
+            : throw new IntegrityException($"the head of {known.Log} is not among its entries", Replay.Hint)));
+    }
+
+    private async Task<bool> DivergedAsync(Known known, Receipt? served, CancellationToken cancellationToken)
+    {
+        if (known.Log.Kind == LogKind.BoxList || !known.HasPin)
+        {
+            // A box list is only a hint, and a replica that has not reached its pin may hold the wrong history.
+            Replica.Write(known.Log, state => state.Clear());
+            if (known.Log.Kind == LogKind.BoxList)
+            {
+                return false;
+            }
+        }
+
+        Receipt seen = known.Newest!;
+        if (served?.Position > seen.Position)
+        {
+            LogPage there = (await FetchAsync([new LogCursor(known.Log, seen.Position - 1)], cancellationToken))[0];
+            served = Replay.Verify(known.Log, [.. there.Entries.Take(1)]).FirstOrDefault()?.Receipt;
+        }
+        else if (served is not null && Replica.Read(known.Log, state => state.ReceiptAt(served.Position)) is { } ours && ours.Checkpoint != served.Checkpoint)
+        {
+            seen = ours;
+        }
+
+        throw served?.Checkpoint == seen.Checkpoint
+            ? new IntegrityException($"the entries of {known.Log} do not follow one another", Replay.Hint)
+            : new Evidence(session.Binding.Repository, known.Log, seen, served).Report(session);
+    }
+
+    private void Apply(Known known, Entry[] entries)
+    {
+        if (entries.Length > 0)
+        {
+            var context = new RuleContext(known.Log, Anchor(), KeepSealed: true);
+            Replica.Write(known.Log, state => Replay.Apply(state, entries, context));
+        }
+    }
+
+    private Known Recall(LogId log)
+    {
+        Receipt? pin = session.Pins.Receipt(log);
+        (Receipt? head, bool agrees) = Replica.Read(log, state =>
+            (state.HeadReceipt(), pin is null || state.Head().Position < pin.Position || state.Includes(pin.Checkpoint)));
+        if (!agrees)
+        {
+            Replica.Write(log, state => state.Clear());
+        }
+
+        return new Known(log, agrees ? head : null, pin);
+    }
+
+    // Pin before reporting anything: after a crash, a forgotten checkpoint would let the service replay older history.
+    private void Pin(IEnumerable<LogId> logs)
+    {
+        List<LogId> moved = [.. logs.Where(log =>
+            log.Kind != LogKind.BoxList && Replica.Read(log, state => state.Head()) != (session.Pins.Receipt(log)?.Checkpoint ?? default))];
+        if (moved.Count > 0)
+        {
+            session.Pins.Store.ChangeMany(moved, (log, pins) => Replica.Check(log, state => Advance(log, pins, state)));
+        }
+    }
+
+    // Runs inside the pins' transaction, so it sees whatever another process has pinned since this one asked.
+    private void Advance(LogId log, Effects pins, LogState state)
+    {
+        Receipt? pinned = Pins.Newest.Get(pins);
+        if (state.HeadReceipt() is not { } head || head.Position < pinned?.Position)
+        {
+            return;
+        }
+
+        if (pinned is not null && !state.Includes(pinned.Checkpoint))
+        {
+            throw new Evidence(session.Binding.Repository, log, pinned, state.ReceiptAt(pinned.Position)).Report(session);
+        }
+
+        Pins.Newest.Put(pins, [], head);
+    }
+
+    /// <summary>What the home knew of a log just before it asked.</summary>
+    private sealed record Known(LogId Log, Receipt? Replayed, Receipt? Pinned)
+    {
+        public Checkpoint Head => Replayed?.Checkpoint ?? default;
+
+        /// <summary>Whether the replica reaches the pin. It does not after the cache was deleted.</summary>
+        public bool HasPin => Head.Position >= (Pinned?.Position ?? 0);
+
+        public Receipt? Newest => HasPin ? Replayed : Pinned;
+
+        public bool IsExtendedBy(Checkpoint head, Entry[] entries)
+        {
+            Checkpoint newest = Newest?.Checkpoint ?? default;
+            bool reaches = head.Position > newest.Position || head == newest;
+            bool links = Replayed is null || entries.Length == 0 || entries[0].Position != Head.Position + 1 || entries[0].Stamp.Previous == Head.Hash;
+            return (Newest is null || reaches) && links
+                && entries.All(entry => entry.Position != newest.Position || entry.Checkpoint == newest);
+        }
+    }
+}

@@ -1,0 +1,28 @@
+using Cryptonite.Protocol;
+using Cryptonite.Replica;
+
+namespace Cryptonite.Logs;
+
+/// <summary>What this home has seen and must never forget. Unlike a replica it cannot be rebuilt, so every change is flushed.</summary>
+internal sealed class Pins(StateStore store) : IDisposable
+{
+    /// <summary>Per log: its newest receipt.</summary>
+    public static readonly Table<Receipt> Newest = new('C');
+
+    /// <summary>Under the directory: each name's fingerprint at first use.</summary>
+    public static readonly Table<HashRow> Names = new('N');
+
+    /// <summary>Under the directory: each address's box at first use.</summary>
+    public static readonly Table<HashRow> Addresses = new('A');
+
+    /// <summary>Per box: the epoch whose key was sent to each user in a grant that has not been seen to land.</summary>
+    public static readonly Table<NumberRow> SentKeys = new('G');
+
+    public StateStore Store => store;
+
+    public Receipt? Receipt(LogId log) => store.Read(log, pins => Newest.Get(pins));
+
+    public Hash? Get(Table<HashRow> table, string key) => store.Read(LogId.Directory, pins => table.Get(pins, RowKey.Of(key))?.Value);
+
+    public void Dispose() => store.Dispose();
+}

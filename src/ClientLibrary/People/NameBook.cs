@@ -1,0 +1,50 @@
+using System.Collections.Concurrent;
+using Cryptonite.Logs;
+using Cryptonite.Protocol;
+using Cryptonite.Replica;
+
+namespace Cryptonite.People;
+
+/// <summary>Between names and fingerprints. A name keeps the key that it had at first use until a person accepts another.</summary>
+internal sealed class NameBook(Session session)
+{
+    // A fingerprint never changes its name, so these cannot go stale.
+    private readonly ConcurrentDictionary<Fingerprint, string> names = new();
+
+    /// <summary>The user's name in the directory, or their fingerprint if it has none. Any log's snapshot will do.</summary>
+    public string NameOf(LogState snapshot, Fingerprint user) => names.TryGetValue(user, out string? name)
+        ? name
+        : snapshot.Of(LogId.Directory).User(user) is { } row ? names[user] = row.Name : user.ToString();
+
+    /// <summary>The users who hold these names. All are checked before any is pinned. The directory must be in sync.</summary>
+    public List<UserRow> Resolve(IReadOnlyList<string> wanted)
+    {
+        List<UserRow> users = session.Replica.Read(LogId.Directory, directory => wanted.Select(name => Find(directory, name)).ToList());
+        bool anyNew = session.Pins.Store.Read(LogId.Directory, pins => users.Count(user => !IsPinned(pins, user)) > 0);
+        if (anyNew)
+        {
+            session.Pins.Store.Change(LogId.Directory, pins =>
+            {
+                foreach (UserRow user in users.Where(user => !IsPinned(pins, user)))
+                {
+                    Pins.Names.Put(pins, RowKey.Of(user.Name), new HashRow(user.Fingerprint.Hash));
+                }
+            });
+        }
+
+        return users;
+    }
+
+    public static UserRow Find(IStateView directory, string name) => directory.User(name) ?? throw (directory.Invitation(name) is null
+        ? new NotFoundException($"there is no user {name}", $"an administrator can run \"cryptonite invite {name}\"")
+        : new NotFoundException($"{name} is invited but has not joined yet", "try again once they have"));
+
+    private static bool IsPinned(IStateView pins, UserRow user) => Pins.Names.Get(pins, RowKey.Of(user.Name)) switch
+    {
+        null => false,
+        { } pinned when pinned.Value == user.Fingerprint.Hash => true,
+        _ => throw new IntegrityException(
+            $"the key of {user.Name} has changed to {user.Fingerprint}",
+            $"ask {user.Name} to read out their fingerprint, then run \"cryptonite trust {user.Name} --fingerprint F\""),
+    };
+}

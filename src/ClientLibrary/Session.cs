@@ -1,0 +1,106 @@
+using Cryptonite.Boxes;
+using Cryptonite.Cryptography;
+using Cryptonite.Homes;
+using Cryptonite.Logs;
+using Cryptonite.People;
+using Cryptonite.Protocol;
+using Cryptonite.Replica;
+using Cryptonite.Transfers;
+
+namespace Cryptonite;
+
+/// <summary>What everything in an open client shares: the identity, the repository, the replica and the pins.</summary>
+internal sealed class Session : IAsyncDisposable
+{
+    private readonly Repository repository;
+    private readonly TimeProvider time;
+    private Credential? credential;
+    private TimeSpan clockError;
+
+    public Session(Home home, CryptoniteOptions options, Identity identity, Repository repository, Binding binding)
+    {
+        (Home, Identity, this.repository, Binding, time) = (home, identity, repository, binding, options.Time);
+        Pipeline = options.Pipeline ?? PipelineSettings.For(binding.IsEmbedded);
+        Replica = home.OpenReplica();
+        Pins = new Pins(home.OpenPins());
+        Logs = new LogFollower(this);
+        Names = new NameBook(this);
+        Boxes = new BoxFinder(this);
+    }
+
+    public Home Home { get; }
+
+    public Identity Identity { get; }
+
+    public Binding Binding { get; private set; }
+
+    public PipelineSettings Pipeline { get; }
+
+    public StateStore Replica { get; }
+
+    public Pins Pins { get; }
+
+    public LogFollower Logs { get; }
+
+    public NameBook Names { get; }
+
+    public BoxFinder Boxes { get; }
+
+    public Fingerprint Me => Identity.Fingerprint;
+
+    /// <summary>The service's URL, or the embedded repository's full path.</summary>
+    public string Location => Binding.IsEmbedded ? Path.GetFullPath(Binding.Location, Home.Folder) : Binding.Location;
+
+    public static async Task<Session> OpenAsync(CryptoniteOptions options, CancellationToken cancellationToken)
+    {
+        var home = new Home(options);
+        if (home.ReadBinding() is not { IsEnrolled: true } binding || home.ReadIdentity() is not { } stored)
+        {
+            throw new NotFoundException(
+                $"{home.Folder} holds no identity", "run \"cryptonite init\", or \"cryptonite join\" with an invitation");
+        }
+
+        Identity identity = await stored.OpenAsync(options, cancellationToken);
+        return new Session(home, options, identity, await binding.ConnectAsync(home, options, null, cancellationToken), binding);
+    }
+
+    /// <summary>Durably changes what the home says about its repository. The open connection stays as it is.</summary>
+    public void Rebind(Binding binding)
+    {
+        Home.WriteBinding(binding);
+        (Binding, credential) = (binding, null);
+    }
+
+    public Record Sign(LogId log, Checkpoint seen, RecordBody body) => Record.Sign(Identity.Signing, Binding.Repository, log, seen, body);
+
+    /// <summary>Calls the repository with a credential that is valid by its clock, however wrong this machine's is.</summary>
+    public async Task<T> CallAsync<T>(Func<Repository, Credential, Task<T>> call, CancellationToken cancellationToken)
+    {
+        try
+        {
+            return await call(repository, CurrentCredential());
+        }
+        catch (CryptoniteException refused) when (refused.Refusal == Refusal.CredentialExpired)
+        {
+            clockError = await repository.GetTimeAsync(cancellationToken) - time.GetUtcNow();
+            credential = null;
+            return await call(repository, CurrentCredential());
+        }
+    }
+
+    public async ValueTask DisposeAsync()
+    {
+        await repository.DisposeAsync();
+        Replica.Dispose();
+        Pins.Dispose();
+        Identity.Dispose();
+    }
+
+    private Credential CurrentCredential()
+    {
+        DateTimeOffset now = time.GetUtcNow() + clockError;
+        return credential is { } current && current.Expires > (now + (Limits.CredentialLifetime / 2)).ToUnixTimeMilliseconds()
+            ? current
+            : credential = Credential.Issue(Identity.Signing, Binding.Repository, now + Limits.CredentialLifetime);
+    }
+}

@@ -1,0 +1,119 @@
+using System.Runtime.CompilerServices;
+using Cryptonite.Boxes;
+using Cryptonite.Files;
+using Cryptonite.Protocol;
+using Cryptonite.Transfers;
+using Cryptonite.Transfers.Downloads;
+using Cryptonite.Transfers.Uploads;
+
+namespace Cryptonite;
+
+/// <summary>A set of members, their shared keys, and the files under them. Safe for any number of threads.</summary>
+/// <remarks>Every call first catches up with the box's history and verifies it. Wherever a call takes the path of a
+/// file that exists, the file's id will do as well.</remarks>
+public sealed class StrongBox
+{
+    private StrongBox(BoxView view)
+    {
+        (Handle, Address, Name, CreatorKey) = (view.Box, view.Address, view.BoxName, view.Header.Creator);
+        (Creator, Role) = (view.NameOf(CreatorKey), view.State.RoleOf(Handle.Session.Me));
+    }
+
+    /// <summary>The hash of the box's first record.</summary>
+    public string Id => Handle.Id.ToString();
+
+    /// <summary>What finds it again: <c>BOX</c> for one's own, <c>USER/BOX</c> for another's, and the id for an auditor.</summary>
+    public string Address { get; }
+
+    /// <summary>Its name. Null for an auditor.</summary>
+    public string? Name { get; }
+
+    /// <summary>The user who created it.</summary>
+    public string Creator { get; }
+
+    /// <summary>This identity's role when the box was opened.</summary>
+    public Role Role { get; }
+
+    internal BoxHandle Handle { get; }
+
+    internal Fingerprint CreatorKey { get; }
+
+    /// <summary>Creates a file from a stream, read from its position to its end. Nothing is visible unless all of it is stored.</summary>
+    /// <exception cref="ConflictException">The path is taken.</exception>
+    public Task<DFile> PostAsync(string path, Stream content, WriteOptions? options = null, CancellationToken cancellationToken = default) =>
+        new Uploader(Handle, options).PostAsync(path, content, cancellationToken);
+
+    /// <summary>Adds a version to a file, from a stream.</summary>
+    /// <exception cref="NotFoundException">There is no such file, and the options do not say to create it.</exception>
+    public Task<DFile> PutAsync(string path, Stream content, WriteOptions? options = null, CancellationToken cancellationToken = default) =>
+        new Uploader(Handle, options).PutAsync(path, content, cancellationToken);
+
+    /// <summary>Creates a file, or a folder's whole tree, from the local disk. It never overwrites, and skips what is
+    /// stored already, so an interrupted call can be repeated.</summary>
+    /// <param name="source">The local file or folder.</param>
+    /// <param name="path">Where it goes: exactly there, or under its own name if this is empty or ends in <c>/</c>.</param>
+    /// <param name="options">How to follow the transfer, and what to store with each file.</param>
+    /// <param name="cancellationToken">Stops the transfer. Files that were committed stay.</param>
+    /// <returns>For a tree, the files that failed are listed. A single file's failure is thrown.</returns>
+    public Task<TransferReport> PostLocalAsync(string source, string path = "", WriteOptions? options = null, CancellationToken cancellationToken = default) =>
+        new Uploader(Handle, options).PostAsync(source, path, cancellationToken);
+
+    /// <summary>Adds a version to a file, from a local file.</summary>
+    public Task<DFile> PutLocalAsync(string source, string path, WriteOptions? options = null, CancellationToken cancellationToken = default) =>
+        new Uploader(Handle, options).PutAsync(source, path, cancellationToken);
+
+    /// <summary>Writes a file to a stream. Only verified bytes are written; after a failure, a verified beginning may have been.</summary>
+    public Task<DFile> GetAsync(string path, Stream destination, GetOptions? options = null, CancellationToken cancellationToken = default) =>
+        new Downloader(Handle, options ?? new()).GetAsync(path, destination, cancellationToken);
+
+    /// <summary>Fetches a file or a tree to the local disk. Each file appears whole or not at all.</summary>
+    /// <param name="path">The file or folder. Empty for the whole box.</param>
+    /// <param name="destination">Exactly where it goes, except that a file goes inside an existing folder. Null for its own
+    /// name in the current folder.</param>
+    /// <param name="options">What to fetch, whether to overwrite, and how to follow the transfer.</param>
+    /// <param name="cancellationToken">Stops the transfer. Files that were finished stay.</param>
+    /// <returns>For a tree, the files that failed are listed. A single file's failure is thrown.</returns>
+    public Task<TransferReport> GetLocalAsync(string path, string? destination, GetOptions? options = null, CancellationToken cancellationToken = default) =>
+        new Downloader(Handle, options ?? new()).GetAsync(path, destination, cancellationToken);
+
+    /// <summary>The file or folder at a path, or null.</summary>
+    public async Task<DFile?> FindAsync(string path, CancellationToken cancellationToken = default)
+    {
+        await Handle.SyncAsync(cancellationToken);
+        return await Handle.ReadFilesAsync(view => Lookup.TryFileOrFolder(view, path), cancellationToken);
+    }
+
+    /// <summary>What a folder holds, in the order of the names, or a file itself.</summary>
+    /// <param name="path">The folder or file. Empty for the top of the box.</param>
+    /// <param name="recursive">Whether to go into folders.</param>
+    /// <param name="deleted">Whether to list deleted files instead of live ones.</param>
+    /// <param name="cancellationToken">Stops the listing.</param>
+    public async IAsyncEnumerable<DFile> ListAsync(
+        string path = "", bool recursive = false, bool deleted = false, [EnumeratorCancellation] CancellationToken cancellationToken = default)
+    {
+        await Handle.SyncAsync(cancellationToken);
+        await foreach (List<DFile> page in Lister.PagesAsync(Handle, path, recursive, deleted, cancellationToken))
+        {
+            foreach (DFile file in page)
+            {
+                yield return file;
+            }
+        }
+    }
+
+    /// <summary>Deletes a file or a tree, keeping its history.</summary>
+    /// <param name="path">The file or folder.</param>
+    /// <param name="recursive">Must be true for a folder that holds anything.</param>
+    /// <param name="purge">Also erases every version, name and key from storage, for good. It covers files that were deleted there before.</param>
+    /// <param name="options">How to follow the deletion.</param>
+    /// <param name="cancellationToken">Stops the deletion. What was committed stays deleted.</param>
+    public Task<TransferReport> DeleteAsync(
+        string path, bool recursive = false, bool purge = false, TransferOptions? options = null, CancellationToken cancellationToken = default) =>
+        new Deleter(Handle, purge, new Tally(options)).DeleteAsync(path, recursive, cancellationToken);
+
+    /// <summary>Its address.</summary>
+    public override string ToString() => Address;
+
+    internal static async Task<StrongBox> DescribeAsync(BoxHandle box, CancellationToken cancellationToken) =>
+        await box.ReadAsync(view => new StrongBox(view), indexed: false, cancellationToken);
+}

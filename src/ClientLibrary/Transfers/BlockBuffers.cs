@@ -1,0 +1,80 @@
+using System.Collections.Concurrent;
+using Cryptonite.Protocol;
+
+namespace Cryptonite.Transfers;
+
+/// <summary>One transfer's bounded share of the process's block buffers.</summary>
+internal sealed class BlockBuffers(int limit) : IDisposable
+{
+    private const int KeptBetweenTransfers = 16;
+
+    private static readonly ConcurrentStack<byte[]> Idle = new();
+
+    private readonly SemaphoreSlim available = new(limit);
+    private readonly ConcurrentStack<BlockBuffer> free = new();
+    private readonly ConcurrentQueue<BlockBuffer> all = new();
+
+    public async ValueTask<BlockBuffer> RentAsync(CancellationToken cancellationToken)
+    {
+        await available.WaitAsync(cancellationToken);
+        if (!free.TryPop(out BlockBuffer? buffer))
+        {
+            // Not zeroed, so a small transfer touches only the pages that it uses.
+            buffer = new BlockBuffer(Idle.TryPop(out byte[]? bytes) ? bytes : GC.AllocateUninitializedArray<byte>(Limits.BlockBytes, pinned: true));
+            all.Enqueue(buffer);
+        }
+
+        return buffer;
+    }
+
+    public void Return(BlockBuffer buffer)
+    {
+        free.Push(buffer);
+        available.Release();
+    }
+
+    /// <summary>Wipes the buffers and hands them on. Every stage must have stopped.</summary>
+    public void Dispose()
+    {
+        available.Dispose();
+        foreach (byte[] wiped in all.Select(buffer => buffer.Wipe()))
+        {
+            if (Idle.Count < KeptBetweenTransfers)
+            {
+                Idle.Push(wiped);
+            }
+        }
+    }
+}
+
+/// <summary>Room for one block. It remembers how far it was used, so that wiping a small transfer's is cheap.</summary>
+internal sealed class BlockBuffer(byte[] bytes)
+{
+    private int used;
+
+    public Memory<byte> Slice(int offset, int length)
+    {
+        used = Math.Max(used, offset + length);
+        return bytes.AsMemory(offset, length);
+    }
+
+    /// <summary>Reads to the end of a stream, or until the buffer holds a whole extent.</summary>
+    public async ValueTask<int> FillAsync(Stream source, CancellationToken cancellationToken)
+    {
+        int filled = 0;
+        for (int read = -1; read != 0 && filled < Limits.ExtentBytes; filled += read)
+        {
+            // Asking for more each time keeps a short stream from marking the whole buffer as used.
+            int wanted = Math.Min(Math.Max(filled, Limits.SegmentBytes), Limits.ExtentBytes - filled);
+            read = await source.ReadAsync(Slice(filled, wanted), cancellationToken);
+        }
+
+        return filled;
+    }
+
+    public byte[] Wipe()
+    {
+        System.Security.Cryptography.CryptographicOperations.ZeroMemory(bytes.AsSpan(0, used));
+        return bytes;
+    }
+}

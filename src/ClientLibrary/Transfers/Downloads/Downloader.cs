@@ -1,0 +1,165 @@
+using System.Runtime.CompilerServices;
+using Cryptonite.Boxes;
+using Cryptonite.Files;
+using Cryptonite.LocalFiles;
+using Cryptonite.Protocol;
+
+namespace Cryptonite.Transfers.Downloads;
+
+/// <summary>One get: decides what needs fetching and where it goes, and feeds it to the pipeline.</summary>
+internal sealed class Downloader(BoxHandle box, GetOptions options)
+{
+    private readonly Tally tally = new(options);
+
+    private bool IsRange => options is not { Offset: 0, Length: null };
+
+    public async Task<DFile> GetAsync(string path, Stream destination, CancellationToken cancellationToken)
+    {
+        DFile file = await LocateAsync(path, cancellationToken);
+        if (file.Kind != FileKind.File)
+        {
+            throw new InvalidInputException($"{file} is a {(file.Kind == FileKind.Link ? "link" : "folder")}, not a file", "fetch it to a local path");
+        }
+
+        await FetchOneAsync(new IncomingToStream(file, options.Offset, options.Length, destination), cancellationToken);
+        await destination.FlushAsync(cancellationToken);
+        return file;
+    }
+
+    public async Task<TransferReport> GetAsync(string path, string? destination, CancellationToken cancellationToken)
+    {
+        DFile file = await LocateAsync(path, cancellationToken);
+        string name = file.Path.Length > 0 ? RemotePath.Name(file.Path) : RemotePath.Name(file.Box);
+        if (file.Kind == FileKind.Folder)
+        {
+            // A name that a writer chose is never the root, which alone may be a link.
+            (DestinationTree tree, string under) = destination is null ? (new DestinationTree("."), name) : (new DestinationTree(destination), string.Empty);
+            return await GetTreeAsync(file, tree, under, cancellationToken);
+        }
+
+        bool inside = destination is null || Path.EndsInDirectorySeparator(destination) || Directory.Exists(destination);
+        string full = LocalTree.FullPathOf(destination ?? ".");
+        var folder = new DestinationTree(inside ? full : Path.GetDirectoryName(full)!);
+        if (await PlaceAsync(file, folder, inside ? name : Path.GetFileName(full), cancellationToken) is { } incoming)
+        {
+            await FetchOneAsync(incoming, cancellationToken);
+        }
+
+        return tally.Report();
+    }
+
+    private async Task<DFile> LocateAsync(string path, CancellationToken cancellationToken)
+    {
+        if (options.Offset < 0 || options.Length < 0 || options.Version < 1)
+        {
+            throw new InvalidInputException("an offset or a length is at least 0, and a version at least 1");
+        }
+
+        await box.SyncAsync(cancellationToken);
+        box.Read(state => BoxRules.RequireRole(state, box.Session.Me, Role.Reader));
+        DFile file = await box.ReadFilesAsync(
+            view => options.Version is { } number ? Lookup.Version(view, path, number) : Lookup.FileOrFolder(view, path), cancellationToken);
+        return file.Problem is null ? file : throw Damaged(file);
+    }
+
+    private static IntegrityException Damaged(DFile file) => new($"{file} is damaged: {file.Problem}", "ask its writer about it");
+
+    private async Task FetchOneAsync(IncomingFile file, CancellationToken cancellationToken)
+    {
+        tally.Expect(file.Length);
+        await new DownloadPipeline(box, tally).RunAsync(new List<IncomingFile>[] { [file] }.ToAsyncEnumerable(), cancellationToken);
+        tally.ReportOne();
+    }
+
+    private async Task<TransferReport> GetTreeAsync(DFile folder, DestinationTree tree, string under, CancellationToken cancellationToken)
+    {
+        if (IsRange)
+        {
+            throw new InvalidInputException($"{folder} is a folder, and only a file has a range");
+        }
+
+        if (tally.WantsTotal)
+        {
+            tally.Expect(await Pages(folder, cancellationToken).AggregateAsync(0L, (sum, page) => sum + page.Sum(file => file.Size), cancellationToken));
+        }
+
+        if (folder.Row is not null || tree.Stat(under) is not { Kind: FileKind.Folder })
+        {
+            await PlaceAsync(folder, tree, under, cancellationToken);
+        }
+
+        await new DownloadPipeline(box, tally).RunAsync(WantedAsync(folder, tree, under, cancellationToken), cancellationToken);
+        try
+        {
+            tree.Finish();
+        }
+        catch (IOException failure)
+        {
+            tally.Failed(folder.Path, failure);
+        }
+
+        return tally.Report();
+    }
+
+    private IAsyncEnumerable<List<DFile>> Pages(DFile folder, CancellationToken cancellationToken) =>
+        new FolderWalk(folder.Path, recursive: true, deleted: false).PagesAsync(box, cancellationToken);
+
+    private async IAsyncEnumerable<List<IncomingFile>> WantedAsync(
+        DFile folder, DestinationTree tree, string under, [EnumeratorCancellation] CancellationToken cancellationToken)
+    {
+        int depth = RemotePath.Depth(folder.Path);
+        await foreach (List<DFile> page in Pages(folder, cancellationToken))
+        {
+            List<IncomingFile> wanted = [];
+            foreach (DFile file in page)
+            {
+                try
+                {
+                    string relative = file.Problem is null ? RemotePath.Split(file.Path, depth).Relative : throw Damaged(file);
+                    if (await PlaceAsync(file, tree, RemotePath.Join(under, relative), cancellationToken) is { } incoming)
+                    {
+                        wanted.Add(incoming);
+                    }
+                }
+                catch (Exception failure) when (Tally.IsOneFiles(failure))
+                {
+                    tally.Failed(file.Path, failure);
+                }
+            }
+
+            yield return wanted;
+        }
+    }
+
+    /// <summary>Makes a folder or a link at once. For a file, says how to fetch it, unless it is in place already.</summary>
+    private async ValueTask<IncomingFile?> PlaceAsync(DFile file, DestinationTree tree, string relative, CancellationToken cancellationToken)
+    {
+        LocalEntry? local = tree.Stat(relative);
+        if (local is not null && !IsRange && await LocalComparison.MatchesAsync(box, file, local, cancellationToken))
+        {
+            tally.Unchanged(file);
+            return null;
+        }
+
+        if (local is not null && (!options.Overwrite || file.Kind == FileKind.Folder))
+        {
+            throw new ConflictException(
+                $"{local.FullPath} exists, and differs from {file}", file.Kind == FileKind.Folder ? "move it away" : "replace it with --force");
+        }
+
+        switch (file.Kind)
+        {
+            case FileKind.File:
+                return new IncomingToDisk(file, options.Offset, options.Length, tree, relative, options.Overwrite);
+            case FileKind.Link:
+                tree.CreateLink(relative, file.LinkTarget!, file.Modified!.Value, options.Overwrite);
+                break;
+            default:
+                tree.CreateFolder(relative, file.Modified ?? DateTimeOffset.UtcNow, file.Metadata?.Mode ?? FileMetadata.DefaultFolderMode);
+                break;
+        }
+
+        tally.Done(file, 0);
+        return null;
+    }
+}

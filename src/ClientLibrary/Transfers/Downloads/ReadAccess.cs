@@ -1,0 +1,107 @@
+using System.Runtime.CompilerServices;
+using Cryptonite.Boxes;
+using Cryptonite.Protocol;
+using Cryptonite.Replica;
+
+namespace Cryptonite.Transfers.Downloads;
+
+/// <summary>An extent, where it starts in its file, and the pass to its block.</summary>
+internal readonly record struct LocatedExtent(Part Part, long Start, BlockPass Pass);
+
+/// <summary>A read request that the service has logged, and the way from its versions to their extents.</summary>
+internal sealed class ReadAccess
+{
+    private readonly BoxHandle box;
+    private readonly Dictionary<(UploadId, long), BlockPass> passes = [];
+
+    private ReadAccess(BoxHandle box, IReadOnlyList<BlockPass> granted)
+    {
+        this.box = box;
+        foreach (BlockPass pass in granted)
+        {
+            passes[(pass.Upload, pass.Number)] = pass;
+        }
+    }
+
+    /// <summary>Splits files into groups that each fit one request.</summary>
+    public static IEnumerable<List<T>> Groups<T>(IEnumerable<T> items, Func<T, VersionRow> version)
+    {
+        List<T> group = [];
+        int parts = 0;
+        foreach (T item in items)
+        {
+            int weight = Math.Max(version(item).Content.Parts.Count, 1);
+            if (parts + weight > Limits.ReadRequestBlocks)
+            {
+                yield return group;
+                (group, parts) = ([], 0);
+            }
+
+            group.Add(item);
+            parts += weight;
+        }
+
+        if (group.Count > 0)
+        {
+            yield return group;
+        }
+    }
+
+    public static async Task<ReadAccess> RequestAsync(BoxHandle box, ReadPurpose purpose, IEnumerable<VersionRow> versions, CancellationToken cancellationToken)
+    {
+        Session session = box.Session;
+        var request = new ReadRequest(purpose, [.. versions.Select(version => version.Id)]);
+        Record record = session.Sign(LogId.Access(box.Id), box.Read(state => state.Head()), request);
+        ReadGrant grant = await session.CallAsync(
+            (repository, credential) => repository.RequestReadAsync(credential, record.Signed, cancellationToken), cancellationToken);
+        Replay.RequireIssued(session.Logs.Anchor(), record.Log, new Entry(grant.Stamp, record, default).Receipt);
+        return new ReadAccess(box, grant.Passes);
+    }
+
+    /// <summary>The extents that overlap a range, in order. Only the index blocks above them are fetched, and verified.</summary>
+    public IAsyncEnumerable<LocatedExtent> ExtentsAsync(Content content, long offset, long length, CancellationToken cancellationToken) =>
+        BelowAsync([.. content.Parts.Select(part => (part, PassTo(content.Upload, part)))], 0, offset, offset + length, cancellationToken);
+
+    /// <summary>Fills a buffer with stored bytes, which the caller must verify.</summary>
+    public Task FetchAsync(BlockPass pass, int offset, Memory<byte> destination, CancellationToken cancellationToken) => box.Session.CallAsync(
+        async (repository, credential) =>
+        {
+            await repository.ReadBlockAsync(credential, pass, offset, destination, cancellationToken);
+            return pass;
+        },
+        cancellationToken);
+
+    private BlockPass PassTo(UploadId upload, Part part) =>
+        passes.GetValueOrDefault((upload, part.Block)) ?? throw new IntegrityException("the service withholds one of its blocks", Replay.Hint);
+
+    private async IAsyncEnumerable<LocatedExtent> BelowAsync(
+        (Part Part, BlockPass Pass)[] parts, long start, long from, long until, [EnumeratorCancellation] CancellationToken cancellationToken)
+    {
+        foreach ((Part part, BlockPass pass) in parts)
+        {
+            bool overlaps = Math.Max(start, from) < Math.Min(start + part.Length, until);
+            if (overlaps && part.IsExtent)
+            {
+                yield return new LocatedExtent(part, start, pass);
+            }
+            else if (overlaps)
+            {
+                await foreach (LocatedExtent extent in BelowAsync(await ChildrenAsync(part, pass, cancellationToken), start, from, until, cancellationToken))
+                {
+                    yield return extent;
+                }
+            }
+
+            start += part.Length;
+        }
+    }
+
+    private async Task<(Part, BlockPass)[]> ChildrenAsync(Part index, BlockPass pass, CancellationToken cancellationToken)
+    {
+        IndexReply reply = await box.Session.CallAsync(
+            (repository, credential) => repository.ReadIndexAsync(credential, new IndexRequest(pass, index), cancellationToken), cancellationToken);
+        return IndexBlock.TryOpen(index, reply.Block.Span) is { } children && children.Length == reply.Passes.Count
+            ? [.. children.Zip(reply.Passes)]
+            : throw new IntegrityException("its index is not the one that its writer signed", Replay.Hint);
+    }
+}

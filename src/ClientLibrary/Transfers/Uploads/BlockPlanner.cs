@@ -1,0 +1,80 @@
+using System.Threading.Channels;
+using Cryptonite.Protocol;
+
+namespace Cryptonite.Transfers.Uploads;
+
+/// <summary>An upload's first stage: cuts files into extents, and packs the small ones into shared blocks.</summary>
+internal sealed class BlockPlanner(Upload upload, BlockBuffers buffers, ChannelWriter<OutgoingBlock> output)
+{
+    /// <summary>Keeps all cores busy on a tree of very small files, which would otherwise fit a few blocks.</summary>
+    private const int SlicesPerBlock = 1024;
+
+    private OutgoingBlock? shared;
+
+    public async Task RunAsync(IAsyncEnumerable<OutgoingFile> files, CancellationToken cancellationToken)
+    {
+        await foreach (OutgoingFile file in files.WithCancellation(cancellationToken))
+        {
+            await (file.Stream is { } stream ? PlanStreamAsync(file, stream, cancellationToken) : PlanFileAsync(file, cancellationToken));
+        }
+
+        await FlushAsync(cancellationToken);
+    }
+
+    private async ValueTask PlanFileAsync(OutgoingFile file, CancellationToken cancellationToken)
+    {
+        long left = file.File?.Size ?? 0;
+        for (long index = 0; index == 0 || left > 0; index++)
+        {
+            left = file.Failure is null ? left : 0;
+            int length = (int)Math.Min(left, Limits.ExtentBytes);
+            left -= length;
+            var slice = new Slice(file, index, length, IsLast: left == 0);
+            await (length == Limits.ExtentBytes ? SendAloneAsync(slice, null, cancellationToken) : ShareAsync(slice, cancellationToken));
+        }
+    }
+
+    // A stream can only be read in order, so that happens here, and its length is whatever it turns out to be.
+    private async ValueTask PlanStreamAsync(OutgoingFile file, Stream stream, CancellationToken cancellationToken)
+    {
+        int length = Limits.ExtentBytes;
+        for (long index = 0; length == Limits.ExtentBytes; index++)
+        {
+            Refusal.TooLarge.Unless(index < Limits.FileBytes / Limits.ExtentBytes, "a file holds at most 1 PiB");
+            BlockBuffer buffer = await buffers.RentAsync(cancellationToken);
+            length = await buffer.FillAsync(stream, cancellationToken);
+            await SendAloneAsync(new Slice(file, index, length, IsLast: length < Limits.ExtentBytes), buffer, cancellationToken);
+        }
+    }
+
+    private ValueTask SendAloneAsync(Slice slice, BlockBuffer? filled, CancellationToken cancellationToken) =>
+        SendAsync(new OutgoingBlock(upload.NextBlock()) { Slices = { slice }, Buffer = filled }, cancellationToken);
+
+    private async ValueTask ShareAsync(Slice slice, CancellationToken cancellationToken)
+    {
+        int stored = ExtentLayout.StoredLength(slice.Length);
+        if (shared is not null && (shared.Length + stored > Limits.BlockBytes || shared.Slices.Count == SlicesPerBlock))
+        {
+            await FlushAsync(cancellationToken);
+        }
+
+        shared ??= new OutgoingBlock(upload.NextBlock());
+        shared.Slices.Add(slice);
+        shared.Length += stored;
+    }
+
+    private async ValueTask FlushAsync(CancellationToken cancellationToken)
+    {
+        if (shared is { } full)
+        {
+            shared = null;
+            await SendAsync(full, cancellationToken);
+        }
+    }
+
+    private async ValueTask SendAsync(OutgoingBlock block, CancellationToken cancellationToken)
+    {
+        block.Buffer ??= await buffers.RentAsync(cancellationToken);
+        await output.WriteAsync(block, cancellationToken);
+    }
+}

@@ -1,0 +1,52 @@
+using Cryptonite.Files;
+using Cryptonite.LocalFiles;
+
+namespace Cryptonite.Transfers.Uploads;
+
+/// <summary>A version on its way up: where its bytes come from, and what it is to become.</summary>
+/// <param name="metadata">Its metadata, with a fresh content key.</param>
+/// <param name="intend">Makes the change, given the stored bytes.</param>
+internal sealed class OutgoingFile(FileMetadata metadata, Func<StoredContent, Intent> intend)
+{
+    private Exception? failure;
+
+    public FileMetadata Metadata => metadata;
+
+    /// <summary>A regular file, whose extents are read side by side.</summary>
+    public LocalEntry? File { get; init; }
+
+    /// <summary>Otherwise a stream, read from its position to its end. A folder or a link has neither.</summary>
+    public Stream? Stream { get; init; }
+
+    public TreeBuilder Tree { get; } = new();
+
+    public Exception? Failure => failure;
+
+    public void Fail(Exception reason) => Interlocked.CompareExchange(ref failure, reason, null);
+
+    public Intent Intend(StoredContent content) => intend(content);
+}
+
+/// <summary>One extent's worth of a file. Every file ends with a slice marked last, which may be empty.</summary>
+internal sealed record Slice(OutgoingFile File, long Index, int Length, bool IsLast)
+{
+    /// <summary>Set once it is sealed. It stays null if the slice is empty or its file has failed.</summary>
+    public Protocol.Part? Extent { get; set; }
+
+    public Protocol.Bytes16 Ticket { get; set; }
+}
+
+/// <summary>A block as it passes through the stages.</summary>
+internal sealed class OutgoingBlock(long number)
+{
+    public long Number => number;
+
+    public List<Slice> Slices { get; } = [];
+
+    /// <summary>The stored bytes of its slices: as planned, and once sealed, as they turned out.</summary>
+    public int Length { get; set; }
+
+    public BlockBuffer? Buffer { get; set; }
+
+    public Protocol.SignedClaim? Claim { get; set; }
+}

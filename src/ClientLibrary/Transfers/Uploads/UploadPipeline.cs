@@ -1,0 +1,110 @@
+using System.Threading.Channels;
+using Cryptonite.Boxes;
+using Cryptonite.Files;
+
+namespace Cryptonite.Transfers.Uploads;
+
+/// <summary>Plan blocks → read, seal and sign them on all cores → send them side by side → commit finished files.</summary>
+internal sealed class UploadPipeline(BoxHandle box, Tally tally)
+{
+    /// <summary>About what one commit holds.</summary>
+    private const int FilesPerCommit = 2048;
+
+    /// <summary>How long a stored file may wait for others to share its commit. It bounds what a kill can undo.</summary>
+    private const long CommitMilliseconds = 2000;
+
+    private readonly Upload upload = new(box);
+    private readonly List<(OutgoingFile File, Intent Intent)> uncommitted = [];
+    private long committedAt = Environment.TickCount64;
+
+    public async Task RunAsync(IAsyncEnumerable<OutgoingFile> files, CancellationToken cancellationToken)
+    {
+        PipelineSettings settings = box.Session.Pipeline;
+        using var buffers = new BlockBuffers(settings.Buffers);
+        using var stages = new Stages(cancellationToken);
+        Channel<OutgoingBlock> planned = Stages.Channel<OutgoingBlock>(settings.Buffers);
+        Channel<OutgoingBlock> @sealed = Stages.Channel<OutgoingBlock>(settings.Buffers);
+        Channel<OutgoingBlock> stored = Stages.Channel<OutgoingBlock>(settings.Buffers);
+
+        ValueTask SealAsync(OutgoingBlock block, CancellationToken token)
+        {
+            upload.Seal(block);
+            return @sealed.Writer.WriteAsync(block, token);
+        }
+
+        async ValueTask SendAsync(OutgoingBlock block, CancellationToken token)
+        {
+            await upload.SendAsync(block, token);
+            buffers.Return(block.Buffer!);
+            tally.Moved(block.Slices.Sum(slice => slice.Length));
+            await stored.Writer.WriteAsync(block, token);
+        }
+
+        stages.Start(token => new BlockPlanner(upload, buffers, planned.Writer).RunAsync(files, token), () => planned.Writer.Complete());
+        stages.Start(settings.Workers, planned.Reader, SealAsync, () => @sealed.Writer.Complete());
+        stages.Start(settings.Connections, @sealed.Reader, SendAsync, () => stored.Writer.Complete());
+        stages.Start(token => CollectAsync(stored.Reader, token));
+        await stages.CompleteAsync();
+    }
+
+    private async Task CollectAsync(ChannelReader<OutgoingBlock> stored, CancellationToken cancellationToken)
+    {
+        TreeBuilder.StoreIndex storeIndex = children => upload.SendIndexAsync(children, cancellationToken);
+        await foreach (OutgoingBlock block in stored.ReadAllAsync(cancellationToken))
+        {
+            foreach (Slice slice in block.Slices)
+            {
+                if (await slice.File.Tree.AddAsync(slice, storeIndex) is { } top)
+                {
+                    Finish(slice.File, top);
+                }
+            }
+
+            if (uncommitted.Count >= FilesPerCommit || Environment.TickCount64 - committedAt > CommitMilliseconds)
+            {
+                await CommitAsync(cancellationToken);
+            }
+        }
+
+        await CommitAsync(cancellationToken);
+    }
+
+    private void Finish(OutgoingFile file, List<Ticketed> top)
+    {
+        if (file.Failure is { } failure)
+        {
+            tally.Failed(file.Metadata.Path, failure);
+            return;
+        }
+
+        var content = new StoredContent(upload.Id, top.ConvertAll(part => part.Part), top.ConvertAll(part => part.Ticket));
+        uncommitted.Add((file, file.Intend(content)));
+    }
+
+    private async Task CommitAsync(CancellationToken cancellationToken)
+    {
+        await new Committer(box).CommitAsync(uncommitted.ConvertAll(waiting => waiting.Intent), cancellationToken);
+        foreach ((OutgoingFile file, Intent intent) in uncommitted)
+        {
+            if (intent.Result is { } done)
+            {
+                tally.Done(done, done.Size);
+            }
+            else if (file.Metadata.Kind != FileKind.Folder || await FolderAtAsync(file.Metadata.Path, cancellationToken) is not { } folder)
+            {
+                tally.Failed(file.Metadata.Path, intent.Failure!);
+            }
+            else
+            {
+                // Two people posting into one new folder both want it to exist.
+                tally.Unchanged(folder);
+            }
+        }
+
+        uncommitted.Clear();
+        committedAt = Environment.TickCount64;
+    }
+
+    private Task<DFile?> FolderAtAsync(string path, CancellationToken cancellationToken) =>
+        box.ReadFilesAsync(view => view.FindExact(path) is { Kind: FileKind.Folder } folder ? folder : null, cancellationToken);
+}
