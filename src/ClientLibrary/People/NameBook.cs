@@ -20,7 +20,7 @@ internal sealed class NameBook(Session session)
     public List<UserRow> Resolve(IReadOnlyList<string> wanted)
     {
         List<UserRow> users = session.Replica.Read(LogId.Directory, directory => wanted.Select(name => Find(directory, name)).ToList());
-        bool anyNew = session.Pins.Store.Read(LogId.Directory, pins => users.Count(user => !IsPinned(pins, user)) > 0);
+        bool anyNew = session.Pins.Store.Read(LogId.Directory, pins => users.Exists(user => !IsPinned(pins, user)));
         if (anyNew)
         {
             session.Pins.Store.Change(LogId.Directory, pins =>

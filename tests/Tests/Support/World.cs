@@ -1,7 +1,6 @@
 using System.Text;
 using Cryptonite.Service;
 using Cryptonite.Service.Storage;
-using Cryptonite.Tests.Support.Azurite;
 
 namespace Cryptonite.Tests.Support;
 
