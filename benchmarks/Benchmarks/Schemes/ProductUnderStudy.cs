@@ -24,4 +24,41 @@ internal static class ProductUnderStudy
 
         return Cost.Median(runs);
     }
+
+    /// <summary>Posts and gets one file at a time, as the study does, through the SDK on an open connection.</summary>
+    public static async Task<Cost> MeasureSinglyAsync(Lab lab, StudySet set, int sample)
+    {
+        using ScratchFolder folder = lab.NewFolder();
+        await using var resources = new Resources();
+        var served = await ServedRepository.StartAsync(lab, resources, folder["data"], link: Distant.Link);
+        await using CryptoniteClient client = await CryptoniteClient.JoinAsync(
+            served.SetupInvitation, new() { Home = folder["home"] }, new() { Name = "bench" }, lab.Interrupted);
+        StrongBox box = await client.CreateBoxAsync("bench", cancellationToken: lab.Interrupted);
+
+        // The first file opens connections and compiles code, which the sample would multiply by hundreds.
+        await PostAndGetAsync(lab, box, set.Lengths[0]);
+        var runs = new Cost[lab.Runs];
+        for (int run = 0; run < runs.Length; run++)
+        {
+            foreach ((int length, int files) in set.Sample(sample))
+            {
+                runs[run] += await PostAndGetAsync(lab, box, length) * files;
+            }
+        }
+
+        return Cost.Median(runs);
+    }
+
+    private static async Task<Cost> PostAndGetAsync(Lab lab, StrongBox box, int length)
+    {
+        byte[] content = new byte[length], fetched = new byte[length];
+        new SeededRandom(lab.Seed).Fill(content);
+        string path = $"{Guid.NewGuid():N}";
+        using MemoryStream source = new(content), destination = new(fetched);
+        Timing post = await Timing.OfAsync(() => box.PostAsync(path, source, cancellationToken: lab.Interrupted));
+        Timing get = await Timing.OfAsync(() => box.GetAsync(path, destination, cancellationToken: lab.Interrupted));
+        return fetched.AsSpan().SequenceEqual(content)
+            ? new Cost(post.Seconds, get.Seconds)
+            : throw new BenchmarkException("the SDK returned different bytes");
+    }
 }

@@ -27,6 +27,8 @@ internal static class SchemesCommand
         {
             Console.Error.WriteLine($"{set.Name}: {set.Lengths.Sum(length => (long)length):N0} bytes");
             results.AddRange(MeasureSchemes(lab, set, Strength.Chosen(parsed), parsed.GetValue(Sample)));
+            Cost singly = await ProductUnderStudy.MeasureSinglyAsync(lab, set, parsed.GetValue(Sample));
+            results.Add(new Result(set.Name, "cryptonite, a file at a time", singly, Cryptography: null));
             Cost together = await ProductUnderStudy.MeasureTogetherAsync(lab, set);
             results.Add(new Result(set.Name, "cryptonite, all files in one command", together, Cryptography: null));
         }
@@ -77,7 +79,8 @@ internal static class SchemesCommand
             - A scheme handles one file at a time, on one core, in memory. Its time is scaled up from at most
               {sample} files that span the set's sizes, and {RequestSeconds} s is added for each file's request.
             - .NET has no CTR mode, so it is composed from ECB, which understates it.
-            - Cryptonite reaches its service through a proxy that really delays, and works on real files.
+            - Cryptonite reaches its service through a proxy that really delays. A file at a time is the SDK on the
+              same sample; all files in one command is the command line on the whole set.
 
             """);
     }
