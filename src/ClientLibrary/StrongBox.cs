@@ -34,6 +34,9 @@ public sealed class StrongBox
     /// <summary>This identity's role when the box was opened.</summary>
     public Role Role { get; }
 
+    /// <summary>Who holds the box, and the way to change that.</summary>
+    public BoxMembers Members => new(Handle);
+
     internal BoxHandle Handle { get; }
 
     internal Fingerprint CreatorKey { get; }
@@ -110,6 +113,10 @@ public sealed class StrongBox
     public Task<TransferReport> DeleteAsync(
         string path, bool recursive = false, bool purge = false, TransferOptions? options = null, CancellationToken cancellationToken = default) =>
         new Deleter(Handle, purge, new Tally(options)).DeleteAsync(path, recursive, cancellationToken);
+
+    /// <summary>Purges everything in the box and ends it, for every member and for good. It takes an owner.</summary>
+    public Task DeleteBoxAsync(CancellationToken cancellationToken = default) =>
+        new Membership(Handle).DeleteBoxAsync(cancellationToken);
 
     /// <summary>Its address.</summary>
     public override string ToString() => Address;

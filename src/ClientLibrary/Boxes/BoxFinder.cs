@@ -111,7 +111,7 @@ internal sealed class BoxFinder(Session session)
     private async Task<List<StrongBox>> OpenAllAsync(List<BoxId> ids, CancellationToken cancellationToken)
     {
         long started = Environment.TickCount64;
-        HashSet<LogId> denied = ids.Count == 0 ? [] : await session.Logs.SyncAsync(ids.Select(LogId.Changes), cancellationToken);
+        HashSet<LogId> denied = ids.Count == 0 ? [] : await session.Logs.SyncAsync(ids.Select(id => this[id].Log), cancellationToken);
         ConcurrentBag<StrongBox> boxes = [];
         var options = new ParallelOptions { MaxDegreeOfParallelism = ParallelBoxes, CancellationToken = cancellationToken };
         await Parallel.ForEachAsync(ids.Select(id => this[id]), options, async (box, token) =>

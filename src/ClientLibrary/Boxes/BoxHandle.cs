@@ -21,6 +21,10 @@ internal sealed class BoxHandle(Session session, BoxId id)
 
     public KeyRing Keys { get; } = new(session, id);
 
+    /// <summary>The position up to which the caller can know the members: what the home had pinned before this client
+    /// first looked at the box, or where it last listed them.</summary>
+    public long Reviewed { get; set; } = session.Pins.Receipt(LogId.Changes(id))?.Position ?? 0;
+
     /// <summary>Catches up, and fails unless the box exists and this identity is a member.</summary>
     public async Task SyncAsync(CancellationToken cancellationToken)
     {
@@ -115,7 +119,7 @@ internal sealed class BoxHandle(Session session, BoxId id)
     }
 
     // A deleted box leaves its chain, so that a rollback is still noticed, and nothing that holds a name or a key.
-    private void Forget()
+    public void Forget()
     {
         if (Read(state => state.Rows(KeyRing.OwnWraps, limit: 1).Count + state.Rows(FileState.Files, limit: 1).Count) > 0)
         {

@@ -34,13 +34,14 @@ internal sealed class Membership(BoxHandle box)
 
     /// <summary>Starts an epoch for the present key holders. It refuses while a removal is unfinished.</summary>
     public Task RotateAsync(CancellationToken cancellationToken) => Retry.WhileStaleAsync(
-        () => TrySettleAsync(state => MembershipRules.RequireNoPendingRemoval(state.Box()!), cancellationToken),
+        () => TrySettleAsync(state => MembershipRules.RequireNoPendingRemoval(state.Box()!), rotate: true, cancellationToken),
         () => box.SyncAsync(cancellationToken));
 
     /// <summary>One attempt at finishing a removal, or else at a rotation. Every attempt draws a fresh key.</summary>
     /// <param name="approve">Sees the very state that the record will name, and may throw.</param>
+    /// <param name="rotate">Starts an epoch even if the removal took the key from nobody.</param>
     /// <param name="cancellationToken">Stops the wait.</param>
-    public async Task<Entry> TrySettleAsync(Action<LogState> approve, CancellationToken cancellationToken)
+    public async Task<Entry> TrySettleAsync(Action<LogState> approve, bool rotate, CancellationToken cancellationToken)
     {
         (Basis basis, BoxHeader header, List<Fingerprint> holders) = await box.ReadFilesAsync(
             view =>
@@ -50,7 +51,7 @@ internal sealed class Membership(BoxHandle box)
                 return (basis, view.Header, view.State.Rows(BoxState.Members).Where(row => row.Role >= Role.Reader).Select(row => row.Fingerprint).ToList());
             },
             cancellationToken);
-        if (header is { PendingSince: > 0, NeedsEpoch: false })
+        if (!rotate && header is { PendingSince: > 0, NeedsEpoch: false })
         {
             return await SubmitAsync(basis, new Settle(basis.Directory, null), [], cancellationToken);
         }
@@ -62,14 +63,41 @@ internal sealed class Membership(BoxHandle box)
         return await SubmitAsync(basis, new Settle(basis.Directory, epoch), wraps, cancellationToken);
     }
 
+    public async Task DeleteBoxAsync(CancellationToken cancellationToken)
+    {
+        await box.SyncAsync(cancellationToken);
+        await Retry.WhileStaleAsync(TryDeleteAsync, () => box.SyncAsync(cancellationToken));
+        box.Forget();
+
+        Task<Entry> TryDeleteAsync()
+        {
+            (Checkpoint seen, Checkpoint directory) = box.Read(state =>
+            {
+                BoxRules.RequireRole(state, Session.Me, Role.Owner);
+                return (state.Head(), state.Of(LogId.Directory).Head());
+            });
+            return Session.Logs.SubmitAsync(box.Log, seen, new DeleteBox(directory), cancellationToken);
+        }
+    }
+
     /// <summary>Makes sure that only members can read what is written next.</summary>
     public async Task PrepareToWriteAsync(CancellationToken cancellationToken)
     {
         await box.FreshenAsync(cancellationToken);
-        if (HasStrayWrap())
+        new Removal(box, accept: null).RequireNoDoubt();
+        if (!HasStrayWrap())
         {
-            await RotateAsync(cancellationToken);
+            return;
         }
+
+        if (box.Read(state => state.RoleOf(Session.Me)) < Role.Owner)
+        {
+            throw new ConflictException(
+                "you sent this box's key to someone who did not become a member, so it needs a new one",
+                "ask one of its owners to run \"cryptonite rotate\"");
+        }
+
+        await RotateAsync(cancellationToken);
     }
 
     /// <summary>Whether this home sent the current key to someone who has not become a member.</summary>

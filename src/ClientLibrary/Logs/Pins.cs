@@ -18,6 +18,9 @@ internal sealed class Pins(StateStore store) : IDisposable
     /// <summary>Per box: the epoch whose key was sent to each user in a grant that has not been seen to land.</summary>
     public static readonly Table<NumberRow> SentKeys = new('G');
 
+    /// <summary>Per box: while this home removes an owner, the position after which others' grants need confirming.</summary>
+    public static readonly Table<NumberRow> Doubt = new('D');
+
     public StateStore Store => store;
 
     public Receipt? Receipt(LogId log) => store.Read(log, pins => Newest.Get(pins));

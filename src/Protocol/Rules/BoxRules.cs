@@ -65,7 +65,7 @@ internal static class BoxRules
         }
     }
 
-    private static string Article(Role role) => role switch
+    public static string Article(Role role) => role switch
     {
         Role.Auditor => "an auditor",
         Role.Reader => "a reader",
