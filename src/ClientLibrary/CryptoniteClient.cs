@@ -23,6 +23,9 @@ public sealed class CryptoniteClient : IAsyncDisposable
 
     internal Session Session { get; }
 
+    /// <summary>The full path of the home that the options mean. It need not exist.</summary>
+    public static string FindHome(CryptoniteOptions? options = null) => new Home(options ?? new()).Folder;
+
     /// <summary>Whether the home holds an enrolled identity.</summary>
     public static bool HasIdentity(CryptoniteOptions? options = null) => new Home(options ?? new()).ReadBinding() is { IsEnrolled: true };
 

@@ -1,0 +1,60 @@
+using System.Text;
+
+namespace Cryptonite.Cli.Terminal;
+
+/// <summary>Questions for a person. A script is never asked one.</summary>
+internal static class Prompts
+{
+    public static bool CanAsk => !Console.IsInputRedirected && !Console.IsErrorRedirected;
+
+    /// <returns>True only if someone at a terminal answers yes.</returns>
+    public static async Task<bool> ConfirmAsync(string question, CancellationToken cancellationToken)
+    {
+        if (!CanAsk)
+        {
+            return false;
+        }
+
+        Notices.Ask($"{question} [y/N]");
+        string? answer = await Task.Run(Console.ReadLine).WaitAsync(cancellationToken);
+        return answer?.Trim().ToLowerInvariant() is "y" or "yes";
+    }
+
+    /// <summary>Reads a line without showing it. The caller checks <see cref="CanAsk"/>.</summary>
+    public static async Task<string> SecretAsync(string label, CancellationToken cancellationToken)
+    {
+        // Asking for a key turns the terminal's echo off, which must happen before the prompt invites typing.
+        _ = Console.KeyAvailable;
+        Notices.Ask($"{label}:");
+        try
+        {
+            return await Task.Run(ReadUnseen).WaitAsync(cancellationToken);
+        }
+        finally
+        {
+            Notices.Say("");
+        }
+    }
+
+    private static string ReadUnseen()
+    {
+        var typed = new StringBuilder();
+        while (Console.ReadKey(intercept: true) is { Key: not ConsoleKey.Enter, KeyChar: not '\x04' } key)
+        {
+            if (key.Key == ConsoleKey.Backspace && typed.Length > 0)
+            {
+                typed.Length -= char.IsLowSurrogate(typed[^1]) ? 2 : 1;
+            }
+            else if (key.KeyChar == '\x15')
+            {
+                typed.Clear(); // Ctrl-U
+            }
+            else if (key.KeyChar == '\t' || !char.IsControl(key.KeyChar))
+            {
+                typed.Append(key.KeyChar);
+            }
+        }
+
+        return typed.ToString();
+    }
+}
