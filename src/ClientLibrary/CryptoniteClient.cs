@@ -89,6 +89,21 @@ public sealed class CryptoniteClient : IAsyncDisposable
     public async Task<IReadOnlyList<StrongBox>> ListBoxesAsync(CancellationToken cancellationToken = default) =>
         await Session.Boxes.ListAsync(null, cancellationToken);
 
+    /// <summary>The boxes that this identity owns and that hold any of these users, each with the names that it holds.
+    /// A box that could not be opened is included, since it might.</summary>
+    public Task<IReadOnlyList<KeyValuePair<StrongBox, IReadOnlyList<string>>>> FindBoxesSharedWithAsync(
+        IEnumerable<string> names, CancellationToken cancellationToken = default) =>
+        Eviction.FindAsync(Session, names, cancellationToken);
+
+    /// <summary>Accepts a history that was restored from a backup. This identity then neither writes nor shares there
+    /// until every removal and key change that it had seen is done again, and the box has a new key.</summary>
+    /// <param name="box">One box's address or id. Null for the directory of users and every box.</param>
+    /// <param name="cancellationToken">Stops the wait. The call can be repeated.</param>
+    /// <returns>The logs that had changed, or that still owe something from an earlier reset.</returns>
+    public Task<IReadOnlyList<RestoredHistory>> ResetTrustAsync(
+        string? box = null, CancellationToken cancellationToken = default) =>
+        new TrustReset(Session).RunAsync(box, cancellationToken);
+
     /// <summary>Closes the connection and forgets the keys. No call may be in progress.</summary>
     public ValueTask DisposeAsync() => Session.DisposeAsync();
 

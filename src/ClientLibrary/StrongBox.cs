@@ -19,6 +19,9 @@ public sealed class StrongBox
         (Creator, Role) = (view.NameOf(CreatorKey), view.State.RoleOf(Handle.Session.Me));
     }
 
+    internal StrongBox(BoxHandle box, CryptoniteException problem) =>
+        (Handle, Address, Creator, Problem) = (box, box.Id.ToString(), string.Empty, problem);
+
     /// <summary>The hash of the box's first record.</summary>
     public string Id => Handle.Id.ToString();
 
@@ -33,6 +36,9 @@ public sealed class StrongBox
 
     /// <summary>This identity's role when the box was opened.</summary>
     public Role Role { get; }
+
+    /// <summary>Why a listed box could not be opened; it then has only its id. Null for a sound box.</summary>
+    public CryptoniteException? Problem { get; }
 
     /// <summary>Who holds the box, and the way to change that.</summary>
     public BoxMembers Members => new(Handle);

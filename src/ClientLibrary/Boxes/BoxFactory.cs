@@ -26,8 +26,9 @@ internal static class BoxFactory
         HashSet<RoleChange> wanted = [new RoleChange(session.Me, Role.Owner), .. others];
         bool Fits(StrongBox box) => box.CreatorKey == session.Me && box.Handle.Read(state =>
             state.Box()!.Counts.Members == wanted.Count && wanted.All(member => state.RoleOf(member.Member) == member.Role));
-        return own.Find(Fits)
-            ?? await CreateAsync(session, $"shared-{RandomNumberGenerator.GetHexString(8, lowercase: true)}", others, cancellationToken);
+        return own.Find(Fits) ?? (own.Find(box => box.Problem is not null) is { Problem: { } problem }
+            ? throw problem
+            : await CreateAsync(session, $"shared-{RandomNumberGenerator.GetHexString(8, lowercase: true)}", others, cancellationToken));
     }
 
     private static List<RoleChange> Others(Session session, IEnumerable<Member> members) =>
@@ -35,6 +36,7 @@ internal static class BoxFactory
 
     private static async Task<StrongBox> CreateAsync(Session session, string name, List<RoleChange> others, CancellationToken cancellationToken)
     {
+        new Recovery(session, LogId.Directory).RequirePaid();
         var key = EpochKey.Random(1, EpochKey.Scope(1, default, session.Me));
         byte[] wraps = key.WrapFor([(session.Me, session.Identity.WrapKey.PublicKey)]);
         byte[] sealedName = BoxName.Seal(key, name);

@@ -24,8 +24,7 @@ internal sealed class BoxFinder(Session session)
             return await StrongBox.DescribeAsync(this[id], cancellationToken);
         }
 
-        int slash = address.IndexOf('/', StringComparison.Ordinal);
-        (string? user, string name) = (slash < 0 ? null : UserName.Parse(address[..slash]), BoxName.Parse(address[(slash + 1)..]));
+        (string? user, string name) = Split(address);
         string key = $"{user}/{name}";
         if (await PinnedAsync(key, user, cancellationToken) is { } pinned)
         {
@@ -50,6 +49,16 @@ internal sealed class BoxFinder(Session session)
 
     public void PinAddress(string key, BoxId box) =>
         session.Pins.Store.Change(LogId.Directory, pins => Pins.Addresses.Put(pins, RowKey.Of(key), new HashRow(box.Hash)));
+
+    /// <summary>The box that an id names, or that an address led to before. It asks nobody.</summary>
+    public BoxId? PinnedId(string address) => BoxId.TryParse(address) ?? (Split(address) is var (user, name)
+        && session.Pins.Get(Pins.Addresses, $"{user}/{name}") is { } pinned ? new BoxId(pinned) : null);
+
+    private static (string? User, string Name) Split(string address)
+    {
+        int slash = address.IndexOf('/', StringComparison.Ordinal);
+        return (slash < 0 ? null : UserName.Parse(address[..slash]), BoxName.Parse(address[(slash + 1)..]));
+    }
 
     /// <summary>The box that the address led to before, unless its own log says that it was deleted.</summary>
     private async Task<BoxHandle?> PinnedAsync(string key, string? user, CancellationToken cancellationToken)
@@ -83,11 +92,18 @@ internal sealed class BoxFinder(Session session)
             List<BoxId> candidates = creator == session.Me
                 ? [.. new[] { session.Replica.Read(List, list => list.BoxNamed(session.Identity.TagBoxName(name))) }.Where(box => box != default)]
                 : Listed(creator);
-            List<StrongBox> matches = (await OpenAllAsync(candidates, cancellationToken)).FindAll(box => box.CreatorKey == creator && box.Name == name);
+            List<StrongBox> boxes = await OpenAllAsync(candidates, cancellationToken);
+            List<StrongBox> matches = boxes.FindAll(box => box.CreatorKey == creator && box.Name == name);
             if (matches.Count > 0)
             {
                 return matches.Count == 1 ? matches[0] : throw new ConflictException(
                     $"{user} has {matches.Count} boxes named {name}", "use the id that \"cryptonite ls\" shows");
+            }
+
+            // A box that cannot be opened may be the one that is meant.
+            if (boxes.Find(box => box.Problem is not null) is { Problem: { } problem })
+            {
+                throw problem;
             }
         }
 
@@ -111,21 +127,42 @@ internal sealed class BoxFinder(Session session)
     private async Task<List<StrongBox>> OpenAllAsync(List<BoxId> ids, CancellationToken cancellationToken)
     {
         long started = Environment.TickCount64;
-        HashSet<LogId> denied = ids.Count == 0 ? [] : await session.Logs.SyncAsync(ids.Select(id => this[id].Log), cancellationToken);
+        Dictionary<LogId, CryptoniteException> broken = [];
+        HashSet<LogId> denied = ids.Count == 0
+            ? []
+            : await session.Logs.SyncAsync(ids.Select(id => this[id].Log), broken, cancellationToken);
         ConcurrentBag<StrongBox> boxes = [];
         var options = new ParallelOptions { MaxDegreeOfParallelism = ParallelBoxes, CancellationToken = cancellationToken };
         await Parallel.ForEachAsync(ids.Select(id => this[id]), options, async (box, token) =>
         {
-            try
+            StrongBox? opened = broken.TryGetValue(box.Log, out CryptoniteException? problem)
+                ? new StrongBox(box, problem)
+                : await TryOpenAsync(box, denied.Contains(box.Log), started, token);
+            if (opened is not null)
             {
-                await box.AcceptAsync(denied.Contains(box.Log), started, token);
-                boxes.Add(await StrongBox.DescribeAsync(box, token));
-            }
-            catch (CryptoniteException gone) when (gone.Refusal is Refusal.Denied or Refusal.NotFound)
-            {
-                // A listing outlives a membership, and comes before a grant that may never land.
+                boxes.Add(opened);
             }
         });
         return [.. boxes.OrderBy(box => box.Address, StringComparer.Ordinal)];
+    }
+
+    private static async Task<StrongBox?> TryOpenAsync(
+        BoxHandle box, bool denied, long syncStarted, CancellationToken cancellationToken)
+    {
+        try
+        {
+            await box.AcceptAsync(denied, syncStarted, cancellationToken);
+            return await StrongBox.DescribeAsync(box, cancellationToken);
+        }
+        catch (CryptoniteException gone) when (gone.Refusal is Refusal.Denied or Refusal.NotFound)
+        {
+            // A listing outlives a membership, and comes before a grant that may never land.
+            return null;
+        }
+        catch (IntegrityException problem)
+        {
+            // Anyone can share a box with anyone, so no box may stand in the way of the others.
+            return new StrongBox(box, problem);
+        }
     }
 }

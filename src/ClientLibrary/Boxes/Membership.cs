@@ -43,11 +43,13 @@ internal sealed class Membership(BoxHandle box)
     /// <param name="cancellationToken">Stops the wait.</param>
     public async Task<Entry> TrySettleAsync(Action<LogState> approve, bool rotate, CancellationToken cancellationToken)
     {
+        var recovery = new Recovery(Session, box.Log);
         (Basis basis, BoxHeader header, List<Fingerprint> holders) = await box.ReadFilesAsync(
             view =>
             {
                 Basis basis = OwnerBasis(view);
                 approve(view.State);
+                recovery.RequireRemovals(view.State);
                 return (basis, view.Header, view.State.Rows(BoxState.Members).Where(row => row.Role >= Role.Reader).Select(row => row.Fingerprint).ToList());
             },
             cancellationToken);
@@ -84,6 +86,7 @@ internal sealed class Membership(BoxHandle box)
     public async Task PrepareToWriteAsync(CancellationToken cancellationToken)
     {
         await box.FreshenAsync(cancellationToken);
+        Recovery.RequirePaid(box);
         new Removal(box, accept: null).RequireNoDoubt();
         if (!HasStrayWrap())
         {
@@ -124,6 +127,8 @@ internal sealed class Membership(BoxHandle box)
         {
             return null;
         }
+
+        Recovery.RequirePaid(box);
 
         // A wrap discloses the key once it is sent, whether or not the grant lands.
         byte[] wraps = basis.Key.WrapFor(WrapKeysOf(newHolders));

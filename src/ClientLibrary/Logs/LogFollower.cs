@@ -10,17 +10,22 @@ internal sealed class LogFollower(Session session)
 
     /// <summary>Catches up with the directory and these logs, in one request if little has changed, and pins their heads.</summary>
     /// <returns>The logs that the service will not show.</returns>
-    public async Task<HashSet<LogId>> SyncAsync(IEnumerable<LogId> logs, CancellationToken cancellationToken)
+    public Task<HashSet<LogId>> SyncAsync(IEnumerable<LogId> logs, CancellationToken cancellationToken) =>
+        SyncAsync(logs, broken: null, cancellationToken);
+
+    /// <summary>The same, except that a change log that fails goes into <paramref name="broken"/> and stops no other.</summary>
+    public async Task<HashSet<LogId>> SyncAsync(
+        IEnumerable<LogId> logs, Dictionary<LogId, CryptoniteException>? broken, CancellationToken cancellationToken)
     {
         HashSet<LogId> denied = [];
         foreach (LogId[] batch in logs.Prepend(LogId.Directory).Distinct().Chunk(Limits.CursorsPerRequest))
         {
             for (IReadOnlyList<LogId> behind = batch; behind.Count > 0;)
             {
-                behind = await SyncRoundAsync(behind, denied, cancellationToken);
+                behind = await SyncRoundAsync(behind, denied, broken, cancellationToken);
             }
 
-            Pin(batch.Except(denied));
+            Pin(batch.Where(log => !denied.Contains(log) && broken?.ContainsKey(log) != true));
         }
 
         return denied;
@@ -89,7 +94,8 @@ internal sealed class LogFollower(Session session)
     }
 
     /// <returns>The logs that are still behind.</returns>
-    private async Task<List<LogId>> SyncRoundAsync(IReadOnlyList<LogId> logs, HashSet<LogId> denied, CancellationToken cancellationToken)
+    private async Task<List<LogId>> SyncRoundAsync(
+        IReadOnlyList<LogId> logs, HashSet<LogId> denied, Dictionary<LogId, CryptoniteException>? broken, CancellationToken cancellationToken)
     {
         // Read before asking: whatever another process pins meanwhile, the reply cannot honestly be older than this.
         Known[] known = [.. logs.Select(Recall)];
@@ -101,7 +107,7 @@ internal sealed class LogFollower(Session session)
             {
                 denied.Add(logs[i]);
             }
-            else if (behind.Contains(LogId.Directory) || !await AbsorbAsync(known[i], pages[i], cancellationToken))
+            else if (behind.Contains(LogId.Directory) || !await AbsorbOrSetAsideAsync(known[i], pages[i], broken, cancellationToken))
             {
                 // No other log is judged before the directory has given all of the service's keys.
                 behind.Add(logs[i]);
@@ -110,6 +116,21 @@ internal sealed class LogFollower(Session session)
 
         bool progressed = behind.Count < logs.Count || known.Any(log => Replica.Read(log.Log, state => state.Head()) != log.Head);
         return progressed ? behind : throw new IntegrityException($"the service withholds entries of {logs[0]}", Replay.Hint);
+    }
+
+    private async Task<bool> AbsorbOrSetAsideAsync(
+        Known known, LogPage page, Dictionary<LogId, CryptoniteException>? broken, CancellationToken cancellationToken)
+    {
+        try
+        {
+            return await AbsorbAsync(known, page, cancellationToken);
+        }
+        catch (CryptoniteException failure) when (broken is not null && known.Log.Kind == LogKind.Changes
+            && (failure is IntegrityException || failure.Refusal == Refusal.UpgradeNeeded))
+        {
+            broken[known.Log] = failure;
+            return true;
+        }
     }
 
     /// <returns>Whether the replica has reached the page's head.</returns>
@@ -204,6 +225,7 @@ internal sealed class LogFollower(Session session)
         }
 
         Pins.Newest.Put(pins, [], head);
+        Roster.Update(log, pins, state);
     }
 
     /// <summary>What the home knew of a log just before it asked.</summary>

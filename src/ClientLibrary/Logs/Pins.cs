@@ -21,6 +21,15 @@ internal sealed class Pins(StateStore store) : IDisposable
     /// <summary>Per box: while this home removes an owner, the position after which others' grants need confirming.</summary>
     public static readonly Table<NumberRow> Doubt = new('D');
 
+    /// <summary>For the directory and per box: the rights and keys that were seen, to hold a restored history to.</summary>
+    public static readonly Table<Roster> Roster = new('R');
+
+    /// <summary>Beside each roster: the position of the last change that it covers.</summary>
+    public static readonly Table<NumberRow> RosterAt = new('P');
+
+    /// <summary>Per log, from a trust reset until its debts are paid: the pinned position that was given up.</summary>
+    public static readonly Table<NumberRow> ResetMark = new('X');
+
     public StateStore Store => store;
 
     public Receipt? Receipt(LogId log) => store.Read(log, pins => Newest.Get(pins));

@@ -153,6 +153,14 @@ internal static class DirectoryRules
     private static UserRow Current(Effects state, Fingerprint user) =>
         state.User(user) is { Status: not UserStatus.Replaced } row ? row : throw Refusal.NotFound.Because("no such user");
 
-    private static void Update(Effects state, Entry entry, UserRow user) => DirectoryState.Users.Put(
-        state, user.Fingerprint.Hash.Span, user with { ChangedAt = entry.Position, ChangedBy = entry.Author });
+    private static void Update(Effects state, Entry entry, UserRow user)
+    {
+        Hash key = user.Fingerprint.Hash;
+        if (user.Status != UserStatus.Active || (!user.IsAdministrator && state.User(user.Fingerprint)!.IsAdministrator))
+        {
+            DirectoryState.Lowered.Put(state, key.Span, new NumberRow(entry.Position));
+        }
+
+        DirectoryState.Users.Put(state, key.Span, user with { ChangedAt = entry.Position, ChangedBy = entry.Author });
+    }
 }

@@ -9,6 +9,9 @@ internal static class DirectoryState
     public static readonly Table<HashRow> Names = new('n');
     public static readonly Table<InvitationRow> Invitations = new('i');
 
+    /// <summary>Where each user last lost a right. No rule reads it; clients pin it against a restored backup.</summary>
+    public static readonly Table<NumberRow> Lowered = new('l');
+
     public static DirectoryHeader? Directory(this IStateView view) => HeaderRow.Get(view);
 
     public static UserRow? User(this IStateView view, Fingerprint user) => Users.Get(view, user.Hash.Span);

@@ -1,0 +1,81 @@
+using Cryptonite.Protocol;
+using Cryptonite.Replica;
+
+namespace Cryptonite.Logs;
+
+/// <summary>Someone's rights as this home last saw them.</summary>
+/// <param name="Who">Their key.</param>
+/// <param name="Rank">In a box, their role. In the directory, what <see cref="RankOf"/> gives.</param>
+/// <param name="WasLowered">In the directory, whether they were ever demoted, disabled or replaced.</param>
+internal sealed record Standing(Fingerprint Who, int Rank, bool WasLowered) : IEncodable<Standing>
+{
+    public const int Administrator = 2;
+
+    public static int RankOf(UserRow user) =>
+        user.IsAdministrator ? Administrator : user.Status == UserStatus.Active ? 1 : 0;
+
+    public static Standing Read(Decoder input) => new(input.Array(3).Fingerprint(), input.Int32(), input.Bool());
+
+    public void Write(Encoder output) => output.Array(3).Fingerprint(Who).Int(Rank).Bool(WasLowered);
+}
+
+/// <summary>What a log said about people and keys. It is pinned, so that a restored backup undoes none of it.</summary>
+/// <param name="People">Everyone seen, former members too.</param>
+/// <param name="Keys">For a box, the commitment of every epoch. For the directory, the service's retired keys.</param>
+internal sealed record Roster(IReadOnlyList<Standing> People, IReadOnlyList<Hash> Keys) : IEncodable<Roster>
+{
+    public static Roster Empty { get; } = new([], []);
+
+    public static Roster Read(Decoder input) =>
+        new(input.Array(2).List<Standing>(int.MaxValue), input.List(int.MaxValue, static key => key.Hash()));
+
+    /// <summary>Brings the pinned roster up to a state. After a reset it stands still until its debts are paid.</summary>
+    public static void Update(LogId log, Effects pins, LogState state)
+    {
+        long position = log.Kind switch
+        {
+            LogKind.Directory => LastLoweringOrAdministration(state),
+            LogKind.Changes => state.Box()?.ChangedAt ?? 0,
+            _ => 0,
+        };
+        if (position == 0 || position == Pins.RosterAt.Get(pins)?.Value || Pins.ResetMark.Get(pins) is not null)
+        {
+            return;
+        }
+
+        Roster seen = log == LogId.Directory ? OfDirectory(state) : OfBox(state);
+        Pins.Roster.Put(pins, [], seen.Over(Pins.Roster.Get(pins) ?? Empty));
+        Pins.RosterAt.Put(pins, [], new NumberRow(position));
+    }
+
+    public void Write(Encoder output) => output.Array(2).List(People).List(Keys, static (list, key) => list.Hash(key));
+
+    // Zero until something has been taken away, so that enrolling thousands of users costs no roster at all.
+    private static long LastLoweringOrAdministration(LogState directory)
+    {
+        DirectoryHeader header = directory.Directory()!;
+        long lowered = directory.Rows(DirectoryState.Lowered).Max(row => row?.Value) ?? 0;
+        return lowered == 0 && header.Anchor.ServiceKeys.Count == 1 ? 0 : Math.Max(lowered, header.AdministeredAt);
+    }
+
+    private static Roster OfDirectory(LogState directory)
+    {
+        HashSet<Hash> lowered = [.. directory.Scan(DirectoryState.Lowered).Select(row => new Hash(row.Key))];
+        return new Roster(
+            directory.Rows(DirectoryState.Users).ConvertAll(user =>
+                new Standing(user.Fingerprint, Standing.RankOf(user), lowered.Contains(user.Fingerprint.Hash))),
+            [.. directory.Directory()!.Anchor.ServiceKeys.SkipLast(1).Select(key => key.Fingerprint.Hash)]);
+    }
+
+    private static Roster OfBox(LogState box) => new(
+        box.Rows(BoxState.Members).ConvertAll(member => new Standing(member.Fingerprint, (int)member.Role, false)),
+        box.Rows(BoxState.Epochs).ConvertAll(epoch => epoch.Epoch.Commitment));
+
+    // What only a lost history held is kept: the service could bring that history back.
+    private Roster Over(Roster older)
+    {
+        HashSet<Fingerprint> lowered = [.. older.People.Where(one => one.WasLowered).Select(one => one.Who)];
+        IEnumerable<Standing> now = People.Select(one => lowered.Contains(one.Who) ? one with { WasLowered = true } : one);
+        return new Roster([.. now.UnionBy(older.People, one => one.Who)], [.. older.Keys.Union(Keys)]);
+    }
+}
