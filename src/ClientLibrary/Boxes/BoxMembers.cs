@@ -40,7 +40,7 @@ public sealed class BoxMembers
     public async Task<IReadOnlyList<BoxMember>> ShareAsync(
         IEnumerable<Member> members,
         bool withHistory = false,
-        Func<IReadOnlyList<BoxMember>, bool>? accept = null,
+        Func<IReadOnlyList<BoxMember>, Task<bool>>? accept = null,
         CancellationToken cancellationToken = default)
     {
         List<RoleChange> changes = await PlanAsync(members, cancellationToken);
@@ -72,7 +72,7 @@ public sealed class BoxMembers
     /// <exception cref="NotFoundException">One of them has never been a member. Nobody was removed.</exception>
     public async Task<IReadOnlyList<BoxMember>> RevokeAsync(
         IEnumerable<string> names,
-        Func<IReadOnlyList<BoxMember>, bool>? accept = null,
+        Func<IReadOnlyList<BoxMember>, Task<bool>>? accept = null,
         CancellationToken cancellationToken = default)
     {
         await BeginAsync(cancellationToken);
@@ -86,7 +86,7 @@ public sealed class BoxMembers
     /// <param name="cancellationToken">Stops the wait.</param>
     /// <returns>The new epoch's number.</returns>
     public async Task<int> RotateAsync(
-        Func<IReadOnlyList<BoxMember>, bool>? accept = null, CancellationToken cancellationToken = default)
+        Func<IReadOnlyList<BoxMember>, Task<bool>>? accept = null, CancellationToken cancellationToken = default)
     {
         await BeginAsync(cancellationToken);
         await new Removal(box, accept).FinishAsync(rotate: true, cancellationToken);

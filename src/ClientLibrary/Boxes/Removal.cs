@@ -7,7 +7,7 @@ namespace Cryptonite.Boxes;
 /// <summary>Takes rights away in two records, and gives no new key to a doubtful member unless a person agrees.</summary>
 /// <param name="box">The box, synced.</param>
 /// <param name="accept">Is shown the members whom others added or raised just before the first record.</param>
-internal sealed class Removal(BoxHandle box, Func<IReadOnlyList<BoxMember>, bool>? accept)
+internal sealed class Removal(BoxHandle box, Func<IReadOnlyList<BoxMember>, Task<bool>>? accept)
 {
     /// <summary>Grants by their position too, so that a yes covers exactly what was shown.</summary>
     private readonly HashSet<(Fingerprint Member, long GrantedAt)> accepted = [];
@@ -115,7 +115,7 @@ internal sealed class Removal(BoxHandle box, Func<IReadOnlyList<BoxMember>, bool
             List<MemberRow> rows = Doubtful(state, doubt);
             return (state.Box()!, rows, Describe(state, rows));
         });
-        if (shown.Count > 0 && accept?.Invoke(shown) != true)
+        if (shown.Count > 0 && (accept is null || !await accept(shown)))
         {
             throw Unconfirmed(shown);
         }
