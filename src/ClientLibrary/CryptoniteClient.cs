@@ -104,6 +104,14 @@ public sealed class CryptoniteClient : IAsyncDisposable
         string? box = null, CancellationToken cancellationToken = default) =>
         new TrustReset(Session).RunAsync(box, cancellationToken);
 
+    /// <summary>Verifies a box's two logs from their first entries. A deleted box is reached by its id.</summary>
+    /// <exception cref="IntegrityException">A log is altered, or lacks what this home has seen of it.</exception>
+    public async Task<AuditTrail> AuditAsync(string address, CancellationToken cancellationToken = default)
+    {
+        BoxId box = BoxId.TryParse(address) ?? (await GetBoxAsync(address, cancellationToken)).Handle.Id;
+        return await new Auditing.Auditor(Session.Boxes[box]).RunAsync(cancellationToken);
+    }
+
     /// <summary>Closes the connection and forgets the keys. No call may be in progress.</summary>
     public ValueTask DisposeAsync() => Session.DisposeAsync();
 

@@ -124,6 +124,19 @@ public sealed class StrongBox
     public Task DeleteBoxAsync(CancellationToken cancellationToken = default) =>
         new Membership(Handle).DeleteBoxAsync(cancellationToken);
 
+    /// <summary>A token for another member to compare: the service's newest receipts for this box and for the
+    /// directory. It holds no secret.</summary>
+    public Task<string> GetCheckpointAsync(CancellationToken cancellationToken = default) =>
+        Auditing.CheckpointToken.IssueAsync(Handle, cancellationToken);
+
+    /// <summary>Checks that the history in someone's checkpoint is a beginning of the one served here.</summary>
+    /// <returns>How many entries of the change log the two have in common, and how many there are now.</returns>
+    /// <exception cref="IntegrityException">The service shows two histories, or hides part of one.</exception>
+    /// <exception cref="InvalidInputException">The service did not sign that token for this box.</exception>
+    public Task<(long Common, long Entries)> CompareCheckpointAsync(
+        string checkpoint, CancellationToken cancellationToken = default) =>
+        Auditing.CheckpointToken.Parse(checkpoint).CompareAsync(Handle, cancellationToken);
+
     /// <summary>Its address.</summary>
     public override string ToString() => Address;
 

@@ -1,3 +1,4 @@
+using Cryptonite.Auditing;
 using Cryptonite.Protocol;
 using Cryptonite.Replica;
 
@@ -182,7 +183,14 @@ internal sealed class LogFollower(Session session)
         if (entries.Length > 0)
         {
             var context = new RuleContext(known.Log, Anchor(), KeepSealed: true);
-            Replica.Write(known.Log, state => Replay.Apply(state, entries, context));
+            Replica.Write(known.Log, state =>
+            {
+                Replay.Apply(state, entries, context);
+                if (known.Log == LogId.Directory)
+                {
+                    KeyHistory.Note(state, entries);
+                }
+            });
         }
     }
 
@@ -204,28 +212,41 @@ internal sealed class LogFollower(Session session)
     {
         List<LogId> moved = [.. logs.Where(log =>
             log.Kind != LogKind.BoxList && Replica.Read(log, state => state.Head()) != (session.Pins.Receipt(log)?.Checkpoint ?? default))];
+        Evidence? conflict = null;
         if (moved.Count > 0)
         {
-            session.Pins.Store.ChangeMany(moved, (log, pins) => Replica.Check(log, state => Advance(log, pins, state)));
+            session.Pins.Store.ChangeMany(
+                moved, (log, pins) => conflict ??= Replica.Read(log, state => Advance(log, pins, state)));
+        }
+
+        if (conflict is not null)
+        {
+            throw conflict.Report(session);
         }
     }
 
     // Runs inside the pins' transaction, so it sees whatever another process has pinned since this one asked.
-    private void Advance(LogId log, Effects pins, LogState state)
+    private Evidence? Advance(LogId log, Effects pins, LogState state)
     {
         Receipt? pinned = Pins.Newest.Get(pins);
         if (state.HeadReceipt() is not { } head || head.Position < pinned?.Position)
         {
-            return;
+            return null;
         }
 
         if (pinned is not null && !state.Includes(pinned.Checkpoint))
         {
-            throw new Evidence(session.Binding.Repository, log, pinned, state.ReceiptAt(pinned.Position)).Report(session);
+            return new Evidence(session.Binding.Repository, log, pinned, state.ReceiptAt(pinned.Position));
+        }
+
+        if (log == LogId.Directory)
+        {
+            KeyHistory.Pin(pins, state);
         }
 
         Pins.Newest.Put(pins, [], head);
         Roster.Update(log, pins, state);
+        return null;
     }
 
     /// <summary>What the home knew of a log just before it asked.</summary>

@@ -12,6 +12,7 @@ internal static class Labels
     public static ReadOnlySpan<byte> SignedBlock => "cryptonite/1 block\0"u8;
     public static ReadOnlySpan<byte> SignedCredential => "cryptonite/1 credential\0"u8;
     public static ReadOnlySpan<byte> SignedVoucher => "cryptonite/1 voucher\0"u8;
+    public static ReadOnlySpan<byte> SignedExport => "cryptonite/1 audit export\0"u8;
 
     // Derived from an identity's, an invitation's or the service's seed.
     public static ReadOnlySpan<byte> SigningSeed => "cryptonite/1 signing seed\0"u8;

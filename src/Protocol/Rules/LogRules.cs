@@ -11,7 +11,8 @@ internal static class LogRules
     /// <exception cref="CryptoniteException">The entry breaks the rule that its refusal names.</exception>
     public static Effects Apply(IStateView state, Entry entry, RuleContext context)
     {
-        CheckPlace(state, entry, context);
+        long? first = state.PositionOf(entry.Record.Id);
+        CheckPlace(state, entry, context, repeated: first is not null);
         var effects = new Effects(state);
         switch (context.Log.Kind)
         {
@@ -25,12 +26,13 @@ internal static class LogRules
                 BoxListRules.Apply(effects, entry, context);
                 break;
             default:
-                throw Refusal.Malformed.Because("an access log has no state");
+                AccessRules.Check(entry, context.Anchor);
+                break;
         }
 
         ChainState.HeadRow.Put(effects, [], entry.Receipt);
         ChainState.Receipts.Put(effects, RowKey.Of(entry.Position), entry.Receipt);
-        ChainState.RecordPositions.Put(effects, entry.Record.Id.Span, new NumberRow(entry.Position));
+        ChainState.RecordPositions.Put(effects, entry.Record.Id.Span, new NumberRow(first ?? entry.Position));
         return effects;
     }
 
@@ -47,10 +49,15 @@ internal static class LogRules
     public static CryptoniteException UpgradeNeeded(RaiseRules raise) => Refusal.UpgradeNeeded.Because(
         $"this log uses rules version {raise.Version}, and this program knows only {Limits.Version}", "upgrade Cryptonite");
 
-    private static void CheckPlace(IStateView state, Entry entry, RuleContext context)
+    private static void CheckPlace(IStateView state, Entry entry, RuleContext context, bool repeated)
     {
         CheckLink(state.Head(), entry, context.Anchor.Repository, context.Log);
-        Refusal.Repeated.Unless(state.PositionOf(entry.Record.Id) is null, "the record is in the log already");
+        if (context.Log.Kind is LogKind.Access)
+        {
+            return;
+        }
+
+        Refusal.Repeated.Unless(!repeated, "the record is in the log already");
         Refusal.UnknownCheckpoint.Unless(state.Includes(entry.Record.Seen), "the record's author saw a different history");
     }
 }

@@ -10,6 +10,9 @@ internal sealed class Database : IDisposable
 {
     public const string InMemory = ":memory:";
 
+    /// <summary>A private file in the temporary folder that has no name, and so goes when its process does.</summary>
+    public const string Temporary = "";
+
     private const int BusyMilliseconds = 60_000;
 
     private readonly sqlite3 connection;

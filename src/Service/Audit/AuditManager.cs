@@ -62,7 +62,7 @@ internal sealed class AuditManager(LogReplicas replicas, Appender appender, Gate
 
     private static List<(UploadId Upload, Part Part)> BlocksOf(IStateView state, Record record, ReadRequest request)
     {
-        Refusal.UnknownCheckpoint.Unless(state.Includes(record.Seen), "the request's author saw a different history");
+        AccessRules.CheckSeen(state, record);
         Dictionary<(UploadId, long), (UploadId, Part)> blocks = [];
         foreach ((Bytes16 file, long number) in request.Versions)
         {

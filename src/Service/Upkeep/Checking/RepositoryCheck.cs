@@ -91,10 +91,6 @@ internal sealed class RepositoryCheck
         else if (log.Kind is LogKind.Access)
         {
             mentioned.Add(log.Box);
-            Refusal.Damaged.Unless(
-                entry.Record.Body is ReadRequest
-                    || (entry.Record.Body is Refused && Replicas.Anchor!.IsService(entry.Author)),
-                $"entry {entry.Position} does not belong in an access log");
         }
         else if (entry.Record.Body is Listing listing)
         {
@@ -126,6 +122,10 @@ internal sealed class RepositoryCheck
         try
         {
             LogRules.CheckLink(head, entry, Replicas.Anchor!.Repository, log);
+            if (log.Kind is LogKind.Access)
+            {
+                AccessRules.Check(entry, Replicas.Anchor);
+            }
         }
         catch (CryptoniteException violation)
         {
