@@ -50,7 +50,8 @@ public sealed class AuditTrail : IDisposable
     {
         Func<AuditEvent, bool> byUser = user is null ? _ => true : ByUser(user);
         Func<AuditEvent, bool> byPath = path is null ? _ => true : ByPath(RemotePath.Parse(path));
-        return Read().Where(found => (since is null || found.Time >= since) && byUser(found) && byPath(found));
+        return EventReader.Read(ledger, names)
+            .Where(found => (since is null || found.Time >= since) && byUser(found) && byPath(found));
     }
 
     /// <summary>Writes both logs and the directory, signed by this identity, for a third party to verify. The export
@@ -67,14 +68,6 @@ public sealed class AuditTrail : IDisposable
 
     private static bool IsWithin(string? path, string folder) => path is not null
         && (folder.Length == 0 || $"{Nfc.Normalize(path)}/".StartsWith($"{folder}/", StringComparison.Ordinal));
-
-    private IEnumerable<AuditEvent> Read()
-    {
-        foreach (AuditEvent found in new EventReader(ledger, names).Read())
-        {
-            yield return found;
-        }
-    }
 
     // An unknown name is refused, since an empty list would read as "they did nothing".
     private Func<AuditEvent, bool> ByUser(string typed)

@@ -8,7 +8,14 @@ internal sealed class EventReader(Ledger ledger, AuditNames names)
 {
     private int epoch = 1;
 
-    public IEnumerable<AuditEvent> Read() => Merged().SelectMany(Describe);
+    public static IEnumerable<AuditEvent> Read(Ledger ledger, AuditNames names)
+    {
+        var pass = new EventReader(ledger, names);
+        foreach (AuditEvent found in pass.Merged().SelectMany(pass.Describe))
+        {
+            yield return found;
+        }
+    }
 
     // Each log keeps its own order. Clocks only interleave the two, and never put a read before what its author saw.
     private static bool Precedes(Entry access, Entry change) =>
