@@ -49,6 +49,17 @@ public sealed class DFile
     /// <summary>Who signed this version.</summary>
     public string? Writer { get; }
 
+    /// <summary>What made this version: <c>post</c>, <c>put</c>, <c>mv</c>, <c>restore</c> or <c>delete</c>.</summary>
+    public string? Operation => Row?.Change switch
+    {
+        null => null,
+        ChangeKind.Post => "post",
+        ChangeKind.Put => "put",
+        ChangeKind.Move => "mv",
+        ChangeKind.Restore => "restore",
+        _ => "delete",
+    };
+
     /// <summary>Whether this version is a deletion.</summary>
     public bool IsDeleted => Row is { IsLive: false };
 

@@ -6,6 +6,9 @@ internal readonly record struct FileStatus(
 {
     public const int PermissionBits = 0b111_111_111;
 
+    /// <summary>The time that <see cref="ChangeStamp"/> is made from, where the platform has one.</summary>
+    public DateTimeOffset? Changed { get; init; }
+
     public static FileStatus FromUnix(int mode, long size, long inode, UnixTime modified, UnixTime changed)
     {
         (FileKind kind, string? problem) = (mode >> 12) switch
@@ -21,7 +24,7 @@ internal readonly record struct FileStatus(
         // The odd multiplier spreads neighbouring inodes, so they cannot cancel out a small difference in time.
         long stamp = unchecked((changed.Seconds * 1_000_000_000) + changed.Nanoseconds + (inode * 0x5851f42d4c957f2d));
         long length = kind == FileKind.File && problem is null ? size : 0;
-        return new(kind, length, modified.Clamp(), stamp, mode & PermissionBits, problem);
+        return new(kind, length, modified.Clamp(), stamp, mode & PermissionBits, problem) { Changed = changed.Clamp() };
     }
 
     public bool Matches(LocalEntry entry) =>

@@ -19,4 +19,11 @@ internal sealed record LocalEntry(
     long ChangeStamp,
     int Mode,
     string? LinkTarget,
-    string? Problem);
+    string? Problem)
+{
+    /// <inheritdoc cref="FileStatus.Changed"/>
+    public DateTimeOffset? Changed { get; init; }
+
+    /// <summary>Whether the problem may hide files, which a FIFO or a misspelt name does not.</summary>
+    public bool IsUnreadable => Problem?.StartsWith(LocalTree.CannotBeRead, StringComparison.Ordinal) == true;
+}

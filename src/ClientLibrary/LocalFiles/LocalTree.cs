@@ -3,6 +3,8 @@ namespace Cryptonite.LocalFiles;
 /// <summary>Looks at local files without opening any.</summary>
 internal static class LocalTree
 {
+    public const string CannotBeRead = "cannot be read";
+
     /// <summary>What .NET puts in place of bytes that are not UTF-8.</summary>
     private const char Undecodable = '\ufffd';
     private const string NotUtf8 = "name is not UTF-8";
@@ -15,8 +17,10 @@ internal static class LocalTree
     }
 
     /// <summary>Everything below a folder, depth first and in ordinal order, without following links.</summary>
+    /// <param name="folder">Where to start.</param>
+    /// <param name="enter">Whether to go into a folder. By default every one is entered.</param>
     /// <exception cref="IOException">The folder itself cannot be read.</exception>
-    public static IEnumerable<LocalEntry> Walk(string folder)
+    public static IEnumerable<LocalEntry> Walk(string folder, Func<LocalEntry, bool>? enter = null)
     {
         Stack<Child> pending = [];
         if (PushChildren(FullPathOf(folder), "", pending) is string problem)
@@ -27,7 +31,7 @@ internal static class LocalTree
         while (pending.TryPop(out Child? child))
         {
             LocalEntry? entry = Describe(child);
-            if (entry is { Kind: FileKind.Folder, Problem: null })
+            if (entry is { Kind: FileKind.Folder, Problem: null } && enter?.Invoke(entry) != false)
             {
                 yield return entry with { Problem = PushChildren(entry.FullPath, entry.RelativePath + "/", pending) };
             }
@@ -54,7 +58,7 @@ internal static class LocalTree
             (FileKind kind, long size, DateTimeOffset modified, long stamp, int mode, string? problem) = status;
             string? target = kind == FileKind.Link ? new FileInfo(fullPath).LinkTarget : null;
             problem ??= kind == FileKind.Link ? LinkProblem(target) : null;
-            return new(fullPath, relativePath, kind, size, modified, stamp, mode, target, problem);
+            return new(fullPath, relativePath, kind, size, modified, stamp, mode, target, problem) { Changed = status.Changed };
         }
         catch (Exception error) when (FileSystem.IsFailure(error))
         {
@@ -94,7 +98,7 @@ internal static class LocalTree
     private static string? LinkProblem(string? target) =>
         target is null ? "changed while it was read" : target.Contains(Undecodable) ? $"target's {NotUtf8}" : null;
 
-    private static string Unreadable(Exception error) => $"cannot be read: {error.GetBaseException().Message}";
+    private static string Unreadable(Exception error) => $"{CannotBeRead}: {error.GetBaseException().Message}";
 
     private static LocalEntry Unusable(string fullPath, string relativePath, string problem) =>
         new(fullPath, relativePath, FileKind.File, 0, DateTimeOffset.UnixEpoch, 0, 0, null, problem);

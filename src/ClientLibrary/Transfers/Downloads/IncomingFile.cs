@@ -41,13 +41,20 @@ internal sealed class IncomingToDisk(DFile file, long offset, long? length, Dest
     private readonly Lock opening = new();
     private PendingFile? pending;
 
+    /// <summary>Runs just before the file takes its name, and may throw to prevent that.</summary>
+    public Action? BeforeNaming { get; init; }
+
     public override ValueTask WriteAsync(long position, ReadOnlyMemory<byte> plaintext, CancellationToken cancellationToken)
     {
         Open().Write(position, plaintext.Span);
         return ValueTask.CompletedTask;
     }
 
-    public override void Complete() => Open().Complete();
+    public override void Complete()
+    {
+        BeforeNaming?.Invoke();
+        Open().Complete();
+    }
 
     public override void Dispose() => pending?.Dispose();
 

@@ -23,7 +23,7 @@ internal sealed class BlockPlanner(Upload upload, BlockBuffers buffers, ChannelW
 
     private async ValueTask PlanFileAsync(OutgoingFile file, CancellationToken cancellationToken)
     {
-        long left = file.File?.Size ?? 0;
+        long left = file.File?.Size ?? file.Bytes?.Length ?? 0;
         for (long index = 0; index == 0 || left > 0; index++)
         {
             left = file.Failure is null ? left : 0;

@@ -18,6 +18,9 @@ internal sealed class OutgoingFile(FileMetadata metadata, Func<StoredContent, In
     /// <summary>Otherwise a stream, read from its position to its end. A folder or a link has neither.</summary>
     public Stream? Stream { get; init; }
 
+    /// <summary>Or less than an extent in memory, which is wiped and dropped once it is sealed.</summary>
+    public byte[]? Bytes { get; set; }
+
     public TreeBuilder Tree { get; } = new();
 
     public Exception? Failure => failure;

@@ -66,6 +66,12 @@ internal sealed class Upload(BoxHandle box)
                 source.ReadExactly(slice.Index * Limits.ExtentBytes, plaintext);
                 source.EnsureUnchanged();
             }
+            else if (slice.File.Bytes is { } bytes)
+            {
+                bytes.CopyTo(plaintext);
+                System.Security.Cryptography.CryptographicOperations.ZeroMemory(bytes);
+                slice.File.Bytes = null;
+            }
 
             return true;
         }
