@@ -8,7 +8,8 @@ internal static class TypedText
     private static readonly UTF8Encoding Strict = new(encoderShouldEmitUTF8Identifier: false, throwOnInvalidBytes: true);
 
     /// <summary>Reads a file, or standard input for <c>-</c>.</summary>
-    public static async Task<string> ReadAsync(string path, int limit, CancellationToken cancellationToken)
+    public static async Task<string> ReadAsync(
+        string path, int limit, CancellationToken cancellationToken, bool strict = true)
     {
         if (path != "-" && !File.Exists(path))
         {
@@ -16,13 +17,14 @@ internal static class TypedText
         }
 
         await using Stream source = path == "-" ? new StandardInput() : File.OpenRead(path);
-        return await ReadAsync(source, path == "-" ? "standard input" : path, limit, cancellationToken);
+        return await ReadAsync(source, path == "-" ? "standard input" : path, limit, cancellationToken, strict);
     }
 
     public static async Task<string> ReadAsync(
-        Stream source, string name, int limit, CancellationToken cancellationToken)
+        Stream source, string name, int limit, CancellationToken cancellationToken, bool strict = true)
     {
-        using var reader = new StreamReader(source, Strict, detectEncodingFromByteOrderMarks: true, leaveOpen: true);
+        Encoding encoding = strict ? Strict : Encoding.UTF8;
+        using var reader = new StreamReader(source, encoding, detectEncodingFromByteOrderMarks: true, leaveOpen: true);
         var text = new char[limit + 1];
         try
         {

@@ -9,5 +9,13 @@ namespace Cryptonite;
 /// <param name="IsDisabled">Whether the service refuses their requests.</param>
 public sealed record User(string Name, string Fingerprint, bool IsAdministrator, bool IsDisabled)
 {
-    internal static User Of(UserRow row) => new(row.Name, row.Fingerprint.ToString(), row.IsAdministrator, row.Status != UserStatus.Active);
+    /// <summary>The name that a person means by <paramref name="typed"/>: trimmed, and in lower case.</summary>
+    /// <exception cref="InvalidInputException">No user can have that name.</exception>
+    public static string ParseName(string typed) => UserName.Parse(typed);
+
+    /// <summary>Whether <see cref="ParseName"/> accepts the text.</summary>
+    public static bool IsName(string typed) => UserName.IsValid(UserName.Fold(typed));
+
+    internal static User Of(UserRow row) =>
+        new(row.Name, row.Fingerprint.ToString(), row.IsAdministrator, row.Status != UserStatus.Active);
 }

@@ -16,14 +16,17 @@ internal static class UserName
     /// <summary>The name that a person means by <paramref name="typed"/>.</summary>
     public static string Parse(string typed)
     {
-        string trimmed = typed.Trim();
-        string name = System.Text.Ascii.IsValid(trimmed) ? trimmed.ToLowerInvariant() : trimmed;
+        string name = Fold(typed);
         return IsValid(name)
             ? name
             : throw new InvalidInputException(
-                $"\"{trimmed}\" is not a user name",
+                $"\"{typed.Trim()}\" is not a user name",
                 $"use up to {Limits.UserNameLength} of a-z, 0-9 and . _ - @ +, starting with a letter or digit");
     }
+
+    /// <summary>Only ASCII is lowered, so that the Kelvin sign cannot pass for a "k".</summary>
+    public static string Fold(string typed) =>
+        typed.Trim() is var trimmed && System.Text.Ascii.IsValid(trimmed) ? trimmed.ToLowerInvariant() : trimmed;
 
     public static string Read(Decoder input)
     {
