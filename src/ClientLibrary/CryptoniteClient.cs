@@ -1,3 +1,4 @@
+using System.Security.Cryptography.X509Certificates;
 using Cryptonite.Boxes;
 using Cryptonite.Homes;
 using Cryptonite.Protocol;
@@ -51,6 +52,21 @@ public sealed class CryptoniteClient : IAsyncDisposable
     public static async Task<CryptoniteClient> JoinAsync(
         string invitation, CryptoniteOptions? options = null, NewIdentity? identity = null, CancellationToken cancellationToken = default) =>
         new(await Enrolment.JoinAsync(options ?? new(), invitation, identity ?? new(), cancellationToken));
+
+    /// <summary>Makes an identity and enrols it with a certificate from an authority that an administrator trusts.</summary>
+    /// <param name="certificates">One certificate with its private key, and any issuers between it and the root.</param>
+    /// <param name="location">The service's URL, or an embedded repository's folder.</param>
+    /// <param name="repositoryFingerprint">The repository's fingerprint, from someone other than the service.</param>
+    /// <param name="options">The home.</param>
+    /// <param name="identity">The passphrase, and the name if the certificate has several.</param>
+    /// <param name="cancellationToken">Stops the wait. The call can be repeated.</param>
+    /// <exception cref="AccessDeniedException">The certificate is not accepted.</exception>
+    /// <exception cref="ConflictException">The name is taken, or the home holds an identity already.</exception>
+    public static async Task<CryptoniteClient> JoinWithCertificateAsync(
+        X509Certificate2Collection certificates, string location, string repositoryFingerprint,
+        CryptoniteOptions? options = null, NewIdentity? identity = null, CancellationToken cancellationToken = default) =>
+        new(await CertificateEnrolment.JoinAsync(
+            options ?? new(), certificates, location, repositoryFingerprint, identity ?? new(), cancellationToken));
 
     /// <summary>Splits <c>BOX:PATH</c>, a bare box, or a file's id into a box's address and a path in it.</summary>
     public static (string Box, string Path) SplitAddress(string address) => FileId.TryParse(address) is { } id

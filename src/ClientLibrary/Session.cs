@@ -49,17 +49,12 @@ internal sealed class Session : IAsyncDisposable
     public Fingerprint Me => Identity.Fingerprint;
 
     /// <summary>The service's URL, or the embedded repository's full path.</summary>
-    public string Location => Binding.IsEmbedded ? Path.GetFullPath(Binding.Location, Home.Folder) : Binding.Location;
+    public string Location => Binding.FullLocation(Home);
 
     public static async Task<Session> OpenAsync(CryptoniteOptions options, CancellationToken cancellationToken)
     {
         var home = new Home(options);
-        if (home.ReadBinding() is not { IsEnrolled: true } binding || home.ReadIdentity() is not { } stored)
-        {
-            throw new NotFoundException(
-                $"{home.Folder} holds no identity", "run \"cryptonite init\", or \"cryptonite join\" with an invitation");
-        }
-
+        (Binding binding, StoredIdentity stored) = home.RequireEnrolled();
         Identity identity = await stored.OpenAsync(options, cancellationToken);
         return new Session(home, options, identity, await binding.ConnectAsync(home, options, null, cancellationToken), binding);
     }

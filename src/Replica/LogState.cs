@@ -22,19 +22,12 @@ internal sealed class LogState(StateStore store, Database database, long number)
     /// <param name="after">The key, without its table's letter, at which an earlier page ended.</param>
     public List<(byte[] Key, TRow Row)> Scan<TRow>(
         Table<TRow> table, ReadOnlySpan<byte> prefix = default, byte[]? after = null, int limit = int.MaxValue)
-        where TRow : class, IEncodable<TRow>
-    {
-        byte[] start = table.Key(prefix);
-        using Statement select = database.Prepare("SELECT key, value FROM state WHERE key >= ? ORDER BY key");
-        BindKey(select, after is null ? start : table.Key([.. after, 0]));
-        List<(byte[], TRow)> rows = [];
-        while (rows.Count < limit && select.Step() && IsOurs(select.Blob(0), start))
-        {
-            rows.Add((select.Blob(0)[(PrefixLength + 1)..].ToArray(), Decoder.Decode<TRow>(select.Blob(1).ToArray())));
-        }
+        where TRow : class, IEncodable<TRow> =>
+        Select(table.Key(prefix), after is null ? table.Key(prefix) : table.Key([.. after, 0]), limit)
+            .ConvertAll(row => (row.Key[1..], Decoder.Decode<TRow>(row.Value)));
 
-        return rows;
-    }
+    /// <summary>Every row of every table, each key with its table's letter.</summary>
+    public List<(byte[] Key, byte[] Value)> RawRows() => Select([], [], int.MaxValue);
 
     public List<TRow> Rows<TRow>(Table<TRow> table, ReadOnlySpan<byte> prefix = default, int limit = int.MaxValue)
         where TRow : class, IEncodable<TRow> => Scan(table, prefix, limit: limit).ConvertAll(found => found.Row);
@@ -65,6 +58,19 @@ internal sealed class LogState(StateStore store, Database database, long number)
 
     public void Clear<TRow>(Table<TRow> table)
         where TRow : class, IEncodable<TRow> => Delete(table.Key([]), [(byte)(table.Key([])[0] + 1)]);
+
+    private List<(byte[] Key, byte[] Value)> Select(byte[] prefix, byte[] from, int limit)
+    {
+        using Statement select = database.Prepare("SELECT key, value FROM state WHERE key >= ? ORDER BY key");
+        BindKey(select, from);
+        List<(byte[], byte[])> rows = [];
+        while (rows.Count < limit && select.Step() && IsOurs(select.Blob(0), prefix))
+        {
+            rows.Add((select.Blob(0)[PrefixLength..].ToArray(), select.Blob(1).ToArray()));
+        }
+
+        return rows;
+    }
 
     private void Delete(byte[] from, byte[] before) =>
         BindKey(BindKey(database.Prepare("DELETE FROM state WHERE key >= ? AND key < ?"), from), before).Run();

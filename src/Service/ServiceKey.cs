@@ -9,8 +9,6 @@ namespace Cryptonite.Service;
 /// it from a key that was given by mistake.</remarks>
 internal sealed class ServiceKey(Secret seed, Hash replacementFor = default) : IDisposable
 {
-    private const string Label = "servicekey";
-
     private readonly Secret ticketKey = seed.Derive(Labels.TicketKey);
     private readonly Secret passKey = seed.Derive(Labels.PassKey);
 
@@ -18,13 +16,8 @@ internal sealed class ServiceKey(Secret seed, Hash replacementFor = default) : I
 
     public static ServiceKey Parse(string text)
     {
-        byte[] bytes = Armor.Decode(Label, text);
-        return bytes.Length switch
-        {
-            Secret.Length => new ServiceKey(new Secret(bytes)),
-            Secret.Length + Hash.Length => new ServiceKey(new Secret(bytes), new Hash(bytes.AsSpan(Secret.Length))),
-            _ => throw new InvalidInputException("that is not a service key"),
-        };
+        (Secret seed, Hash replacementFor) = ServiceKeyFile.Parse(text);
+        return new ServiceKey(seed, replacementFor);
     }
 
     /// <summary>Makes a key file unless there is one. Of several processes that race, one wins and all read its key.</summary>
@@ -35,11 +28,8 @@ internal sealed class ServiceKey(Secret seed, Hash replacementFor = default) : I
     }
 
     /// <returns>False, with nothing changed, if the file exists.</returns>
-    public bool TrySave(string path)
-    {
-        byte[] bytes = replacementFor == default ? [.. seed.Span] : [.. seed.Span, .. replacementFor.Span];
-        return Disk.TryCreateFile(path, Encoding.ASCII.GetBytes(Armor.Encode(Label, bytes) + "\n"));
-    }
+    public bool TrySave(string path) =>
+        Disk.TryCreateFile(path, Encoding.ASCII.GetBytes(ServiceKeyFile.Format(seed, replacementFor)));
 
     public bool IsCurrentFor(TrustAnchor anchor) => anchor.ServiceKeys[^1].Fingerprint == Signing.Fingerprint;
 

@@ -50,17 +50,20 @@ internal static class Enrolment
         }
 
         // The seed is on disk before its public key goes anywhere, and an unfinished attempt's seed is kept.
-        Identity identity = home.ReadIdentity() is { } stored ? await stored.OpenAsync(options, cancellationToken) : new Identity(Secret.Random());
+        Identity identity = home.ReadIdentity() is not { } stored ? new Identity(Secret.Random())
+            : passphrase is null ? await stored.OpenAsync(options, cancellationToken)
+            : stored.Open(passphrase);
         if (passphrase is not null || !File.Exists(home.IdentityPath))
         {
-            home.WriteIdentity(StoredIdentity.Of(identity.Seed, passphrase));
+            home.WriteIdentity(StoredIdentity.Of(identity, passphrase));
         }
 
         Repository repository = await place.ConnectAsync(home, options, storage, cancellationToken);
         var session = new Session(home, options, identity, repository, place);
         try
         {
-            if (earlier?.Location != place.Location || !await HasLandedAsync(session, earlier, cancellationToken))
+            if (earlier?.Location != place.Location || (place.Repository != default && place.Repository != earlier.Repository)
+                || !await HasLandedAsync(session, earlier, cancellationToken))
             {
                 await SubmitAsync(session, place, request(identity, repository), cancellationToken);
             }

@@ -24,6 +24,16 @@ internal sealed class Home(CryptoniteOptions options)
 
     public void WriteIdentity(StoredIdentity identity) => Disk.ReplaceFile(IdentityPath, Token(StoredIdentity.Label, identity));
 
+    public (Binding Binding, StoredIdentity Identity) RequireEnrolled() => (ReadBinding(), ReadIdentity()) switch
+    {
+        ({ IsEnrolled: true } binding, { } identity) => (binding, identity),
+        ({ IsEnrolled: false }, _) => throw new NotFoundException(
+            $"{Folder} holds no identity yet: its enrolment did not finish",
+            "run \"cryptonite join\" or \"cryptonite init\" again"),
+        _ => throw new NotFoundException(
+            $"{Folder} holds no identity", "run \"cryptonite init\", or \"cryptonite join\" with an invitation"),
+    };
+
     public StateStore OpenReplica() => StateStore.OpenCache(Path.Join(Folder, "cache"));
 
     public StateStore OpenPins() => new(Path.Join(Folder, "pins.db"), durable: true);
@@ -64,7 +74,7 @@ internal sealed class Home(CryptoniteOptions options)
         }
         catch (InvalidInputException error)
         {
-            throw new CryptoniteException($"{path} is damaged", "restore it from a backup of the home", error);
+            throw new CryptoniteException($"{path} is damaged", "restore it from a backup, or import an export into a new home", error);
         }
     }
 

@@ -5,34 +5,40 @@ using Cryptonite.Protocol;
 namespace Cryptonite.Homes;
 
 /// <summary>An identity's seed at rest, locked with a passphrase or not.</summary>
-internal sealed class StoredIdentity(bool isLocked, ReadOnlyMemory<byte> bytes) : IEncodable<StoredIdentity>
+internal sealed class StoredIdentity(Fingerprint fingerprint, bool isLocked, ReadOnlyMemory<byte> bytes)
+    : IEncodable<StoredIdentity>
 {
     public const string Label = "seed";
 
+    /// <summary>Tells whose it is without the passphrase.</summary>
+    public Fingerprint Fingerprint => fingerprint;
+
     public bool IsLocked => isLocked;
 
-    public static StoredIdentity Of(Secret seed, string? passphrase) =>
-        new(passphrase is not null, passphrase is null ? seed.Span.ToArray() : PassphraseLock.Lock(seed.Span, passphrase));
+    public static StoredIdentity Of(Identity identity, string? passphrase) => new(
+        identity.Fingerprint,
+        passphrase is not null,
+        passphrase is null ? identity.Seed.Span.ToArray() : PassphraseLock.Lock(identity.Seed.Span, passphrase));
 
     public static StoredIdentity Read(Decoder input)
     {
-        bool isLocked = input.VersionedArray(3).Bool();
-        return new StoredIdentity(isLocked, isLocked ? input.Bytes(1024) : input.Exactly(Secret.Length));
+        (Fingerprint fingerprint, bool isLocked) = (input.VersionedArray(4).Fingerprint(), input.Bool());
+        return new StoredIdentity(fingerprint, isLocked, isLocked ? input.Bytes(1024) : input.Exactly(Secret.Length));
     }
 
-    public void Write(Encoder output) => output.Array(3).Int(Limits.Version).Bool(isLocked).Bytes(bytes.Span);
+    public static ValueTask<string> AskAsync(CryptoniteOptions options, CancellationToken cancellationToken) =>
+        options.Passphrase?.Invoke(cancellationToken)
+        ?? throw new AccessDeniedException("the identity is locked with a passphrase", "set CryptoniteOptions.Passphrase");
 
-    public async Task<Identity> OpenAsync(CryptoniteOptions options, CancellationToken cancellationToken)
+    public void Write(Encoder output) =>
+        output.Array(4).Int(Limits.Version).Fingerprint(fingerprint).Bool(isLocked).Bytes(bytes.Span);
+
+    public async Task<Identity> OpenAsync(CryptoniteOptions options, CancellationToken cancellationToken) =>
+        Open(isLocked ? await AskAsync(options, cancellationToken) : null);
+
+    public Identity Open(string? passphrase)
     {
-        if (!isLocked)
-        {
-            return new Identity(new Secret(bytes.Span));
-        }
-
-        string passphrase = options.Passphrase is { } ask
-            ? await ask(cancellationToken)
-            : throw new AccessDeniedException("the identity is locked with a passphrase", "set CryptoniteOptions.Passphrase");
-        byte[] seed = PassphraseLock.Unlock(bytes.Span, passphrase);
+        byte[] seed = isLocked ? PassphraseLock.Unlock(bytes.Span, passphrase!) : bytes.ToArray();
         var identity = new Identity(new Secret(seed));
         CryptographicOperations.ZeroMemory(seed);
         return identity;

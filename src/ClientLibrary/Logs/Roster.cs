@@ -71,8 +71,14 @@ internal sealed record Roster(IReadOnlyList<Standing> People, IReadOnlyList<Hash
         box.Rows(BoxState.Members).ConvertAll(member => new Standing(member.Fingerprint, (int)member.Role, false)),
         box.Rows(BoxState.Epochs).ConvertAll(epoch => epoch.Epoch.Commitment));
 
+    /// <summary>Joins the rosters of two histories of which neither is known to include the other.</summary>
+    public Roster Strictest(Roster other) => new(
+        [.. People.Concat(other.People).GroupBy(one => one.Who).Select(both =>
+            new Standing(both.Key, both.Min(one => one.Rank), both.Any(one => one.WasLowered)))],
+        [.. Keys.Union(other.Keys)]);
+
     // What only a lost history held is kept: the service could bring that history back.
-    private Roster Over(Roster older)
+    public Roster Over(Roster older)
     {
         HashSet<Fingerprint> lowered = [.. older.People.Where(one => one.WasLowered).Select(one => one.Who)];
         IEnumerable<Standing> now = People.Select(one => lowered.Contains(one.Who) ? one with { WasLowered = true } : one);

@@ -35,6 +35,28 @@ internal sealed class NameBook(Session session)
         return users;
     }
 
+    /// <summary>Pins the user's key. If it replaces another, their addresses may lead to the new key's boxes.</summary>
+    /// <param name="user">The holder of a name.</param>
+    /// <param name="expected">The fingerprint that they read out, if they did.</param>
+    public void Trust(UserRow user, Hash? expected)
+    {
+        if (expected is not null && expected != user.Fingerprint.Hash)
+        {
+            throw new IntegrityException(
+                $"the directory gives {user.Name} the fingerprint {user.Fingerprint}, which is not the one you gave",
+                $"compare it with \"cryptonite whoami\" on their machine; if it differs, share nothing with {user.Name}");
+        }
+
+        session.Pins.Store.Write(LogId.Directory, stored => stored.Change(pins =>
+        {
+            if (Pins.Names.Get(pins, RowKey.Of(user.Name))?.Value != user.Fingerprint.Hash)
+            {
+                Pins.Names.Put(pins, RowKey.Of(user.Name), new HashRow(user.Fingerprint.Hash));
+                stored.Scan(Pins.Addresses, RowKey.Of($"{user.Name}/")).ForEach(pin => Pins.Addresses.Delete(pins, pin.Key));
+            }
+        }));
+    }
+
     public static UserRow Find(IStateView directory, string name) => directory.User(name) ?? throw (directory.Invitation(name) is null
         ? new NotFoundException($"there is no user {name}", $"an administrator can run \"cryptonite invite {name}\"")
         : new NotFoundException($"{name} is invited but has not joined yet", "try again once they have"));

@@ -1,15 +1,29 @@
+using System.Security.Cryptography.X509Certificates;
+using Cryptonite.People;
 using Cryptonite.Protocol;
 
 namespace Cryptonite;
 
-/// <summary>The repository's users. Anyone may list them; changing them takes an administrator.</summary>
+/// <summary>The repository's users. Anyone may list and trust them; changing them takes an administrator. Asking for a
+/// state that holds already is no error, so an interrupted call can be repeated.</summary>
 public sealed class UserDirectory
 {
-    private static readonly TimeSpan DefaultLifetime = TimeSpan.FromDays(7);
-
     private readonly Session session;
+    private readonly Administration administration;
+    private readonly Invitations invitations;
 
-    internal UserDirectory(Session session) => this.session = session;
+    internal UserDirectory(Session session)
+    {
+        (this.session, administration) = (session, new Administration(session));
+        invitations = new Invitations(session, administration);
+    }
+
+    /// <summary>Everyone who is enrolled, with the key that the directory gives them now, in the order of their names.</summary>
+    public async Task<IReadOnlyList<User>> ListAsync(CancellationToken cancellationToken = default) =>
+        await administration.ReadAsync(
+            directory => directory.Rows(DirectoryState.Users).Where(row => row.Status != UserStatus.Replaced)
+                .Select(User.Of).OrderBy(user => user.Name, StringComparer.Ordinal).ToList(),
+            cancellationToken);
 
     /// <summary>Makes a single-use invitation for each name. All names are checked before any is invited.</summary>
     /// <param name="names">The people to invite. Those who are enrolled already are left out of the result.</param>
@@ -17,43 +31,131 @@ public sealed class UserDirectory
     /// <param name="replace">Invites enrolled users who have lost their key. The new key gains no access by itself.</param>
     /// <param name="cancellationToken">Stops the wait.</param>
     /// <returns>Each name with its invitation, in order. Whoever holds an invitation can take the name.</returns>
-    public async Task<IReadOnlyList<KeyValuePair<string, string>>> InviteAsync(
-        IEnumerable<string> names, TimeSpan? lifetime = null, bool replace = false, CancellationToken cancellationToken = default)
+    public Task<IReadOnlyList<KeyValuePair<string, string>>> InviteAsync(
+        IEnumerable<string> names, TimeSpan? lifetime = null, bool replace = false, CancellationToken cancellationToken = default) =>
+        invitations.MakeAsync(names, lifetime, replace, cancellationToken);
+
+    /// <summary>The invitations that have been neither used nor cancelled, in the order of their names.</summary>
+    public Task<IReadOnlyList<OpenInvitation>> ListInvitationsAsync(CancellationToken cancellationToken = default) =>
+        invitations.ListAsync(cancellationToken);
+
+    /// <summary>Makes the names' invitations useless.</summary>
+    /// <exception cref="NotFoundException">One of them has no open invitation. None was cancelled.</exception>
+    public Task CancelInvitationsAsync(IEnumerable<string> names, CancellationToken cancellationToken = default) =>
+        invitations.CancelAsync(names, cancellationToken);
+
+    /// <summary>Has the service refuse the user's requests. No key changes: owners still have to revoke them.</summary>
+    public Task DisableAsync(string name, CancellationToken cancellationToken = default) =>
+        SetDisabledAsync(UserName.Parse(name), true, cancellationToken);
+
+    /// <summary>Lets a disabled user back in.</summary>
+    public Task EnableAsync(string name, CancellationToken cancellationToken = default) =>
+        SetDisabledAsync(UserName.Parse(name), false, cancellationToken);
+
+    /// <summary>Makes the user an administrator. That gives no access to any box.</summary>
+    /// <exception cref="IntegrityException">The name has another key than this home trusts.</exception>
+    public async Task PromoteAsync(string name, CancellationToken cancellationToken = default)
     {
-        List<string> wanted = [.. names.Select(UserName.Parse).Distinct()];
-        if (lifetime < TimeSpan.FromSeconds(1) || lifetime > Limits.InvitationLifetime)
+        await administration.BeginAsync(cancellationToken);
+        if (session.Names.Resolve([UserName.Parse(name)])[0] is { IsAdministrator: false } user)
         {
-            throw new InvalidInputException("an invitation lasts between a second and 366 days");
+            await administration.SubmitAsync(new Promote(user.Fingerprint), cancellationToken);
         }
-
-        await session.Logs.SyncAsync([], cancellationToken);
-        session.Replica.Check(LogId.Directory, directory => wanted.RemoveAll(name =>
-            replace ? People.NameBook.Find(directory, name) is null : directory.User(name) is not null));
-        List<KeyValuePair<string, string>> invitations = [];
-        foreach (string[] batch in wanted.Chunk(Limits.InvitationsPerRecord))
-        {
-            invitations.AddRange(await InviteBatchAsync(batch, lifetime ?? DefaultLifetime, replace, cancellationToken));
-        }
-
-        return invitations;
     }
 
-    /// <summary>Submits an administrator's record, signing it again whenever another one got in first.</summary>
-    internal Task<Entry> AdministerAsync(RecordBody body, CancellationToken cancellationToken) => Logs.Retry.WhileStaleAsync(
-        () => session.Logs.SubmitAsync(LogId.Directory, session.Replica.Read(LogId.Directory, state => state.Head()), body, cancellationToken),
-        () => session.Logs.SyncAsync([], cancellationToken));
+    /// <summary>Ends an administrator's authority at once, then finishes with a second record. Called again, by any
+    /// administrator, it finishes a demotion that was interrupted or not confirmed.</summary>
+    /// <param name="name">The administrator.</param>
+    /// <param name="confirm">Shown what other administrators did since this home last looked, if anything. Without a
+    /// yes, the user stays demoted and the directory takes only further demotions.</param>
+    /// <param name="cancellationToken">Stops the wait.</param>
+    /// <returns>False after demoting oneself: the next change by another administrator finishes that.</returns>
+    /// <exception cref="ConflictException">The changes were not confirmed, or this is the last administrator.</exception>
+    public Task<bool> DemoteAsync(
+        string name, Func<IReadOnlyList<string>, bool>? confirm = null, CancellationToken cancellationToken = default) =>
+        administration.DemoteAsync(UserName.Parse(name), confirm, cancellationToken);
 
-    private async Task<IEnumerable<KeyValuePair<string, string>>> InviteBatchAsync(
-        string[] names, TimeSpan lifetime, bool replace, CancellationToken cancellationToken)
+    /// <summary>Pins the key that the directory now gives a name, in place of any that was pinned before.</summary>
+    /// <param name="name">The user.</param>
+    /// <param name="fingerprint">What they read out. Without it, the administrators are taken at their word.</param>
+    /// <param name="cancellationToken">Stops the wait.</param>
+    /// <exception cref="IntegrityException">The directory has another fingerprint. Nothing was pinned.</exception>
+    public async Task<User> TrustAsync(string name, string? fingerprint = null, CancellationToken cancellationToken = default)
     {
-        Secret[] seeds = [.. names.Select(_ => Secret.Random())];
-        Invitee[] invitees = [.. names.AsParallel().AsOrdered().Select((name, i) =>
+        Hash? expected = fingerprint is null ? null : TypedFingerprint.Parse(fingerprint);
+        UserRow user = await administration.ReadAsync(directory => NameBook.Find(directory, UserName.Parse(name)), cancellationToken);
+        session.Names.Trust(user, expected);
+        return User.Of(user);
+    }
+
+    /// <summary>The X.509 authorities that may admit users, oldest first.</summary>
+    public async Task<IReadOnlyList<Authority>> ListAuthoritiesAsync(CancellationToken cancellationToken = default) =>
+        await administration.ReadAsync(
+            directory => directory.Authorities().Select(row => Authority.Of(directory, row)).ToList(), cancellationToken);
+
+    /// <summary>Lets the holders of an authority's certificates enrol under new names.</summary>
+    /// <param name="root">The authority's self-signed certificate.</param>
+    /// <param name="usage">The extended key usage that their certificates must state, as a dotted identifier.</param>
+    /// <param name="names">The names that it may admit, with one <c>*</c>: <c>*@example.org</c> or <c>meter-*</c>.</param>
+    /// <param name="cancellationToken">Stops the wait.</param>
+    public async Task<Authority> AddAuthorityAsync(
+        X509Certificate2 root, string usage, string names, CancellationToken cancellationToken = default)
+    {
+        var trust = new TrustAuthority(root.RawData, usage.Trim(), UserName.Fold(names));
+        try
         {
-            using var key = new SigningKey(seeds[i]);
-            return new Invitee(name, key.Fingerprint);
-        })];
-        Entry entry = await AdministerAsync(new Invite(invitees, (long)lifetime.TotalSeconds, replace), cancellationToken);
-        return names.Select((name, i) => KeyValuePair.Create(name, Armor.Encode(
-            Invitation.Label, new Invitation(session.Location, session.Binding.Repository, entry.Checkpoint, name, seeds[i], null).Encode())));
+            AuthorityRules.RequireAcceptable(trust);
+        }
+        catch (CryptoniteException refused)
+        {
+            throw new InvalidInputException(refused.Message, refused.Hint);
+        }
+
+        await administration.BeginAsync(cancellationToken);
+        await administration.SubmitAsync(trust, cancellationToken);
+        return session.Replica.Read(LogId.Directory, directory => Authority.Of(directory, new AuthorityRow(trust, session.Me)));
+    }
+
+    /// <summary>Stops an authority from admitting anyone else. Those it has admitted stay.</summary>
+    /// <exception cref="NotFoundException">No trusted authority has that fingerprint.</exception>
+    public async Task RemoveAuthorityAsync(string fingerprint, CancellationToken cancellationToken = default)
+    {
+        var distrust = new DistrustAuthority(TypedFingerprint.Parse(fingerprint));
+        await administration.BeginAsync(cancellationToken);
+        await administration.SubmitAsync(distrust, cancellationToken);
+    }
+
+    /// <summary>Names a new key for a service that lost its own and is running with this one.</summary>
+    /// <param name="keyFile">The text of the key's file. Only its public half is sent.</param>
+    /// <param name="cancellationToken">Stops the wait.</param>
+    public async Task ReplaceServiceKeyAsync(string keyFile, CancellationToken cancellationToken = default)
+    {
+        (Secret read, Hash repository) = ServiceKeyFile.Parse(keyFile);
+        using Secret seed = read;
+        using var key = new SigningKey(seed);
+        await administration.BeginAsync(cancellationToken);
+        TrustAnchor anchor = session.Logs.Anchor();
+        if (anchor.ServiceKeys[^1].Fingerprint == key.Fingerprint)
+        {
+            return;
+        }
+
+        if (repository != anchor.Repository || anchor.IsService(key.Fingerprint))
+        {
+            throw new InvalidInputException(
+                "that is not a new key for this repository's service", "make one with \"cryptonite admin new-key\"");
+        }
+
+        await administration.SubmitAsync(new ReplaceServiceKey(key.Signer), cancellationToken);
+    }
+
+    private async Task SetDisabledAsync(string name, bool disabled, CancellationToken cancellationToken)
+    {
+        await administration.BeginAsync(cancellationToken);
+        UserRow user = session.Replica.Read(LogId.Directory, directory => NameBook.Find(directory, name));
+        if ((user.Status == UserStatus.Disabled) != disabled)
+        {
+            await administration.SubmitAsync(new SetDisabled(user.Fingerprint, disabled), cancellationToken);
+        }
     }
 }

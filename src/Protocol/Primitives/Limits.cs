@@ -36,6 +36,11 @@ internal static class Limits
     public const int InvitationsPerRecord = 4096;
     public const int UserNameLength = 64;
     public const int ServiceKeys = 256;
+    public const int Authorities = 64;
+    public const int CertificateBytes = 8 * 1024;
+
+    /// <summary>A user's certificate and its issuers, without the root.</summary>
+    public const int CertificateChain = 4;
 
     public const int CursorsPerRequest = 4096;
     public const int PageEntries = 4096;

@@ -12,6 +12,7 @@ internal static class DirectoryRules
         {
             Found found => Found(state, entry, found),
             Enrol enrol => Enrol(state, entry, enrol, header!),
+            EnrolByCertificate enrol => Enrol(state, entry, enrol, header!),
             _ => Administer(state, entry, header!) with { AdministeredAt = entry.Position },
         });
     }
@@ -45,6 +46,12 @@ internal static class DirectoryRules
         return header;
     }
 
+    private static DirectoryHeader Enrol(Effects state, Entry entry, EnrolByCertificate enrol, DirectoryHeader header)
+    {
+        AddUser(state, entry, enrol.User, AuthorityRules.Admit(state, entry, enrol), isAdministrator: false);
+        return header;
+    }
+
     private static DirectoryHeader Administer(Effects state, Entry entry, DirectoryHeader header)
     {
         RecordBody body = entry.Record.Body;
@@ -55,7 +62,10 @@ internal static class DirectoryRules
         }
 
         Refusal.Stale.Unless(entry.Record.Seen.Position >= header.AdministeredAt, "the directory changed meanwhile");
-        Refusal.RemovalPending.Unless(header.PendingSince == 0 || body is FinishDemotion, "a demotion is unfinished");
+
+        // A service that has lost its key can append nothing else, not even the record that would finish.
+        Refusal.RemovalPending.Unless(
+            header.PendingSince == 0 || body is FinishDemotion or ReplaceServiceKey, "a demotion is unfinished");
         return body switch
         {
             FinishDemotion => header with { PendingSince = 0 },
@@ -64,6 +74,8 @@ internal static class DirectoryRules
             SetDisabled change => SetDisabled(state, entry, change, header),
             Promote promote => Promote(state, entry, promote, header),
             ReplaceServiceKey replace => ReplaceKey(replace, header),
+            TrustAuthority trust => AuthorityRules.Trust(state, entry, trust, header),
+            DistrustAuthority distrust => AuthorityRules.Distrust(state, distrust, header),
             RaiseRules raise => throw LogRules.UpgradeNeeded(raise),
             _ => throw Refusal.Malformed.Because("that record does not belong in the directory"),
         };
@@ -130,7 +142,7 @@ internal static class DirectoryRules
     }
 
     /// <returns>The identity that an enrolment under this name would replace, if any.</returns>
-    private static UserRow? CheckInvitable(Effects state, string name, bool replace)
+    public static UserRow? CheckInvitable(IStateView state, string name, bool replace)
     {
         UserRow? holder = state.User(name);
         Refusal.Exists.Unless(replace || holder is null, $"{name} is enrolled already");

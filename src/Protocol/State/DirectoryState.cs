@@ -8,6 +8,7 @@ internal static class DirectoryState
     public static readonly Table<BytesRow> WrapKeys = new('w');
     public static readonly Table<HashRow> Names = new('n');
     public static readonly Table<InvitationRow> Invitations = new('i');
+    public static readonly Table<AuthorityList> AuthorityList = new('a');
 
     /// <summary>Where each user last lost a right. No rule reads it; clients pin it against a restored backup.</summary>
     public static readonly Table<NumberRow> Lowered = new('l');
@@ -21,6 +22,23 @@ internal static class DirectoryState
         Names.Get(view, RowKey.Of(name)) is { } row ? view.User(new Fingerprint(row.Value)) : null;
 
     public static InvitationRow? Invitation(this IStateView view, string name) => Invitations.Get(view, RowKey.Of(name));
+
+    public static IReadOnlyList<AuthorityRow> Authorities(this IStateView view) => AuthorityList.Get(view)?.Rows ?? [];
+}
+
+/// <summary>All in one row: a newcomer cannot read the directory, so their record cannot say which one it means.</summary>
+internal sealed record AuthorityList(IReadOnlyList<AuthorityRow> Rows) : IEncodable<AuthorityList>
+{
+    public static AuthorityList Read(Decoder input) => new(input.List<AuthorityRow>(Limits.Authorities));
+
+    public void Write(Encoder output) => output.List(Rows);
+}
+
+internal sealed record AuthorityRow(TrustAuthority Terms, Fingerprint TrustedBy) : IEncodable<AuthorityRow>
+{
+    public static AuthorityRow Read(Decoder input) => new(TrustAuthority.Read(input.Array(2)), input.Fingerprint());
+
+    public void Write(Encoder output) => output.Array(2).Value(Terms).Fingerprint(TrustedBy);
 }
 
 /// <param name="AdministeredAt">The position of the newest administrator's record.</param>

@@ -8,6 +8,8 @@ internal sealed class Table<TRow>(char letter)
 {
     public byte[] Key(ReadOnlySpan<byte> key) => [(byte)letter, .. key];
 
+    public bool Owns(ReadOnlySpan<byte> fullKey) => fullKey.StartsWith((byte)letter);
+
     public TRow? Get(IStateView view, ReadOnlySpan<byte> key = default) =>
         view.Get(Key(key)) is { } row ? Decoder.Decode<TRow>(row) : null;
 

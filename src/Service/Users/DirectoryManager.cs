@@ -16,11 +16,11 @@ internal sealed class DirectoryManager(LogReplicas replicas, Appender appender, 
                 Refusal.BadInvitation.Unless(
                     (replicas.Anchor?.Repository ?? record.Id) == record.Id, "the setup invitation was used already");
                 return await appender.AppendAsync(record);
-            case Enrol enrol:
+            case Enrol or EnrolByCertificate:
                 await replicas.CatchUpAsync(LogId.Directory, cancellationToken);
                 gatekeeper.RequireRepository(record.Repository);
                 RequireCurrentKey();
-                return await appender.AppendAsync(record, policy: state => CheckExpiry(state, enrol));
+                return await appender.AppendAsync(record, policy: state => CheckExpiry(state, record.Body));
             case ReplaceServiceKey replace:
                 await gatekeeper.AdmitAsync(credential, newest: true, cancellationToken);
                 RequireOwnKey(replace.ServiceKey);
@@ -55,9 +55,9 @@ internal sealed class DirectoryManager(LogReplicas replicas, Appender appender, 
     private void RequireOwnKey(Signer named) =>
         Refusal.Denied.Unless(named.Fingerprint == key.Signing.Fingerprint, "the service is not running with the key that the record names");
 
-    private void CheckExpiry(IStateView directory, Enrol enrol)
+    private void CheckExpiry(IStateView directory, RecordBody body)
     {
-        if (directory.Invitation(enrol.User.Name)?.Expires < time.GetUtcNow().ToUnixTimeMilliseconds())
+        if (body is Enrol enrol && directory.Invitation(enrol.User.Name)?.Expires < time.GetUtcNow().ToUnixTimeMilliseconds())
         {
             throw Refusal.BadInvitation.Because("the invitation has expired", "ask an administrator for a new one");
         }
