@@ -128,6 +128,10 @@ public sealed class CryptoniteClient : IAsyncDisposable
         return await new Auditing.Auditor(Session.Boxes[box]).RunAsync(cancellationToken);
     }
 
+    /// <summary>Pulls every box that others share with this identity into <c>USER/BOX</c> below a local folder.</summary>
+    public Task<SyncReport> PullSharedAsync(string destination, SyncOptions? options = null, CancellationToken cancellationToken = default) =>
+        new Sync.SharedBoxes(Session, destination, options ?? new()).PullAsync(cancellationToken);
+
     /// <summary>Closes the connection and forgets the keys. No call may be in progress.</summary>
     public ValueTask DisposeAsync() => Session.DisposeAsync();
 

@@ -1,0 +1,129 @@
+using System.Collections.Concurrent;
+using Cryptonite.Boxes;
+using Cryptonite.Files;
+using Cryptonite.Protocol;
+using Cryptonite.Transfers;
+using Cryptonite.Transfers.Uploads;
+
+namespace Cryptonite.History;
+
+/// <summary>One copy, or one move between boxes. A copy shares no key, bytes or history with its source.</summary>
+internal sealed class Copier
+{
+    private readonly BoxHandle from;
+    private readonly BoxHandle to;
+    private readonly Tally tally;
+    private readonly ConcurrentDictionary<string, bool> arrived = new();
+
+    public Copier(BoxHandle from, BoxHandle to, TransferOptions? options)
+    {
+        (this.from, this.to) = (from, to);
+        tally = new Tally(new TransferOptions
+        {
+            Progress = options?.Progress,
+            FileDone = file =>
+            {
+                arrived[file.Path] = true;
+                options?.FileDone?.Invoke(file);
+            },
+        });
+    }
+
+    /// <param name="source">The file or folder.</param>
+    /// <param name="destination">Its path in the other box.</param>
+    /// <param name="delete">Whether to delete each version once its copy is committed.</param>
+    /// <param name="cancellationToken">Stops it. What was committed stays.</param>
+    public async Task<TransferReport> CopyAsync(
+        string source, string destination, bool delete, CancellationToken cancellationToken)
+    {
+        await (delete ? FileChanges.BeginAsync(from, cancellationToken) : from.SyncAsync(cancellationToken));
+        await FileChanges.BeginAsync(to, cancellationToken);
+        Relocation copy = await Relocation.ResolveAsync(from, source, to, destination, cancellationToken);
+        await ExpectAsync(copy, cancellationToken);
+        await foreach (List<DFile> page in copy.PagesAsync(cancellationToken))
+        {
+            List<DFile> allowed = delete ? page.FindAll(MayDelete) : page;
+            var copies = await to.ReadFilesAsync(view => Plan(view, copy, allowed), cancellationToken);
+            await new UploadPipeline(to, tally)
+                .RunAsync(new CopySource(from).ReadAsync(copies, cancellationToken), cancellationToken);
+            if (delete)
+            {
+                await DeleteAsync(
+                    [.. copies.Where(done => arrived.ContainsKey(done.Copy.Path)).Select(done => done.File)],
+                    cancellationToken);
+            }
+
+            arrived.Clear();
+        }
+
+        return copy.IsTree ? tally.Report() : tally.ReportOne();
+    }
+
+    private async Task ExpectAsync(Relocation copy, CancellationToken cancellationToken)
+    {
+        if (tally.WantsTotal)
+        {
+            tally.Expect(await copy.PagesAsync(cancellationToken)
+                .AggregateAsync(0L, (sum, page) => sum + page.Sum(file => file.Size), cancellationToken));
+        }
+    }
+
+    // Asked before copying, so that a move that cannot be finished leaves no copy behind.
+    private bool MayDelete(DFile file)
+    {
+        bool may = file.Row!.Owner == from.Session.Me || from.Read(state => state.RoleOf(from.Session.Me)) == Role.Owner;
+        if (!may)
+        {
+            tally.Failed(file.Path, new AccessDeniedException(
+                $"{file} was posted by {file.Owner}, and a writer moves only its own files out of a box",
+                "copy it with \"cryptonite cp\""));
+        }
+
+        return may;
+    }
+
+    private List<(DFile File, FileMetadata Copy)> Plan(BoxView view, Relocation copy, List<DFile> files)
+    {
+        var places = new PathRules(view);
+        List<(DFile, FileMetadata)> copies = [];
+        foreach (DFile file in files)
+        {
+            try
+            {
+                copies.Add((file, Describe(view, places, copy, file)));
+            }
+            catch (CryptoniteException failure) when (Tally.IsOneFiles(failure))
+            {
+                tally.Failed(file.Path, failure);
+            }
+        }
+
+        return copies;
+    }
+
+    private static FileMetadata Describe(BoxView view, PathRules places, Relocation copy, DFile file)
+    {
+        if (file.Problem is not null)
+        {
+            throw new IntegrityException($"{file} is damaged: {file.Problem}", "ask its writer about it");
+        }
+
+        FileMetadata metadata = file.Metadata! with { Path = copy.PathFor(file), ContentKey = Secret.Random() };
+        if (file.Kind != FileKind.Folder || view.FindExact(metadata.Path) is not { Kind: FileKind.Folder })
+        {
+            places.RequireVacant(metadata.Path, metadata.Kind);
+        }
+
+        return metadata;
+    }
+
+    private async Task DeleteAsync(List<DFile> copied, CancellationToken cancellationToken)
+    {
+        var deletions = new Tally(null);
+        await new Deleter(from, purge: false, deletions).DeleteAsync(copied, cancellationToken);
+        foreach ((string path, Exception failure) in deletions.Report().Failures)
+        {
+            tally.Failed(path, failure);
+        }
+    }
+}
