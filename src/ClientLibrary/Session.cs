@@ -6,6 +6,7 @@ using Cryptonite.People;
 using Cryptonite.Protocol;
 using Cryptonite.Replica;
 using Cryptonite.Transfers;
+using Cryptonite.Transfers.Resume;
 
 namespace Cryptonite;
 
@@ -21,6 +22,8 @@ internal sealed class Session : IAsyncDisposable
     {
         (Home, Identity, this.repository, Binding, time) = (home, identity, repository, binding, options.Time);
         Pipeline = options.Pipeline ?? PipelineSettings.For(binding.IsEmbedded);
+        HomeKey = identity.Seed.Derive(Labels.HomeKey);
+        Journals = new Journals(Path.Join(home.Folder, "resume"), HomeKey, time);
         Replica = home.OpenReplica();
         Pins = new Pins(home.OpenPins());
         Logs = new LogFollower(this);
@@ -35,6 +38,11 @@ internal sealed class Session : IAsyncDisposable
     public Binding Binding { get; private set; }
 
     public PipelineSettings Pipeline { get; }
+
+    /// <summary>Seals what the home keeps of names and content keys outside the replica.</summary>
+    public Secret HomeKey { get; }
+
+    public Journals Journals { get; }
 
     public StateStore Replica { get; }
 
@@ -88,6 +96,7 @@ internal sealed class Session : IAsyncDisposable
         await repository.DisposeAsync();
         Replica.Dispose();
         Pins.Dispose();
+        HomeKey.Dispose();
         Identity.Dispose();
     }
 

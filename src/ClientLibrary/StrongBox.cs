@@ -85,6 +85,23 @@ public sealed class StrongBox
     public Task<TransferReport> GetLocalAsync(string path, string? destination, GetOptions? options = null, CancellationToken cancellationToken = default) =>
         new Downloader(Handle, options ?? new()).GetAsync(path, destination, cancellationToken);
 
+    /// <summary>Opens a file as a seekable stream of verified bytes. The access log shows one read.</summary>
+    /// <param name="path">The file.</param>
+    /// <param name="version">Which version. By default the newest.</param>
+    /// <param name="cancellationToken">Stops the opening. Each read takes a token of its own.</param>
+    public Task<DFileReadStream> OpenReadAsync(
+        string path, long? version = null, CancellationToken cancellationToken = default) =>
+        CallerContext.Leave(() => new Downloader(Handle, new() { Version = version }).OpenAsync(path, cancellationToken));
+
+    /// <summary>Starts a file, or a new version of the one at the path. Finish it with
+    /// <see cref="DFileWriteStream.CommitAsync"/>.</summary>
+    /// <param name="path">The file.</param>
+    /// <param name="options">With <see cref="WriteOptions.IfVersion"/> at 0, the file must be new.</param>
+    /// <param name="cancellationToken">Stops the opening. Each write takes a token of its own.</param>
+    public Task<DFileWriteStream> OpenWriteAsync(
+        string path, WriteOptions? options = null, CancellationToken cancellationToken = default) =>
+        CallerContext.Leave(() => new Uploader(Handle, options).OpenAsync(path, cancellationToken));
+
     /// <summary>The file or folder at a path, or null.</summary>
     public async Task<DFile?> FindAsync(string path, CancellationToken cancellationToken = default)
     {

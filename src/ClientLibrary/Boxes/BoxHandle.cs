@@ -114,6 +114,7 @@ internal sealed class BoxHandle(Session session, BoxId id)
             state.Box() is not null && Keys.Current(state) is { } key && NameIndex.Advance(new BoxView(this, state, key)));
         if (purged)
         {
+            session.Journals.Tidy(this);
             session.Replica.Scrub();
         }
     }
@@ -121,6 +122,7 @@ internal sealed class BoxHandle(Session session, BoxId id)
     // A deleted box leaves its chain, so that a rollback is still noticed, and nothing that holds a name or a key.
     public void Forget()
     {
+        session.Journals.Tidy(this);
         if (Read(state => state.Rows(KeyRing.OwnWraps, limit: 1).Count + state.Rows(FileState.Files, limit: 1).Count) > 0)
         {
             session.Replica.Write(Log, state =>

@@ -18,7 +18,10 @@ internal sealed class Intent(Func<BoxView, PathRules, PlannedChange> plan)
     {
         try
         {
-            return plan(view, places);
+            PlannedChange change = plan(view, places);
+            return change.Upload?.ContentKey is { } key
+                ? change with { Metadata = change.Metadata! with { ContentKey = key } }
+                : change;
         }
         catch (CryptoniteException failure) when (failure is not IntegrityException)
         {
@@ -54,9 +57,24 @@ internal sealed record PlannedChange(ChangeKind Kind, VersionRow? Target, FileMe
 /// <summary>A version's bytes once the service holds them all: the top of their tree, with a ticket for each part.</summary>
 internal sealed record StoredContent(UploadId Upload, IReadOnlyList<Part> Parts, IReadOnlyList<Bytes16> Tickets)
 {
-    private int? keyEpoch;
+    /// <summary>The key of an upload with a journal. It may be an earlier run's, so it overrides the metadata's.</summary>
+    public Secret? ContentKey { get; init; }
+
+    /// <summary>The first epoch under which the content key was sent, if it ever was.</summary>
+    public int? KeyEpoch { get; set; }
+
+    /// <summary>Told that epoch, before the key is sent.</summary>
+    public Action<int>? Disclosing { get; init; }
 
     /// <summary>The content for a commit under this key. An attempt that is refused has still disclosed the content key
     /// to that epoch's holders, so the first epoch is what every later attempt records.</summary>
-    public Content SentUnder(EpochKey key) => new(Upload, keyEpoch ??= key.Number, Parts);
+    public Content SentUnder(EpochKey key)
+    {
+        if (KeyEpoch is null)
+        {
+            Disclosing?.Invoke(key.Number);
+        }
+
+        return new Content(Upload, KeyEpoch ??= key.Number, Parts);
+    }
 }

@@ -61,6 +61,19 @@ internal sealed class DestinationTree(string root)
             return new PendingFile(draft, placement, length, modified);
         });
 
+    /// <summary>Where a file would go.</summary>
+    public string FullPathOf(string relativePath) => At(relativePath, replace: false, placement => placement.FullPath);
+
+    /// <summary>Like <see cref="BeginFile"/>, in a draft at <paramref name="partial"/> that may exist and that stays.</summary>
+    public PendingFile ContinueFile(
+        string relativePath, string partial, long length, DateTimeOffset modified, int mode, bool replace) =>
+        At(relativePath, replace, placement =>
+        {
+            ReachParent(placement);
+            var draft = new KeptDraft(partial, mode & FileStatus.PermissionBits, length);
+            return new PendingFile(draft, placement, length, modified);
+        });
+
     /// <summary>Gives folders their times and modes, children first because a mode may close the way to them.</summary>
     public void Finish()
     {

@@ -1,10 +1,22 @@
+using Cryptonite.Protocol;
+
 namespace Cryptonite.LocalFiles;
 
 /// <summary>A file that does not have its name yet. Disposing it removes it, unless it was given one.</summary>
 internal abstract class Draft : IDisposable
 {
+    private const string Prefix = ".cryptonite-";
+    private const string Suffix = ".part";
+
     /// <summary>A fresh short name, whatever the length of the real one.</summary>
-    public static string TemporaryPath(string folder) => Path.Join(folder, $".cryptonite-{Guid.NewGuid():N}.part");
+    public static string TemporaryPath(string folder) => TemporaryPath(folder, Bytes16.Random());
+
+    public static string TemporaryPath(string folder, Bytes16 tag) => Path.Join(folder, $"{Prefix}{tag}{Suffix}");
+
+    /// <summary>Whether a name is that of a draft, and so of nobody's file.</summary>
+    public static bool IsTemporary(string name) =>
+        name.StartsWith(Prefix, StringComparison.Ordinal) && name.EndsWith(Suffix, StringComparison.Ordinal)
+        && Hex.TryDecode(name.AsSpan(Prefix.Length..^Suffix.Length), stackalloc byte[Bytes16.Length]);
 
     /// <summary>Renames over a file or a link, and leaves nothing behind if that fails.</summary>
     public static void MoveOver(string temporary, string path)

@@ -81,6 +81,7 @@ internal static class LocalTree
         try
         {
             List<string> names = FileSystem.ListNames(folder);
+            names.RemoveAll(Draft.IsTemporary);
             names.Sort(StringComparer.Ordinal);
             for (int i = names.Count - 1; i >= 0; i--)
             {

@@ -3,7 +3,7 @@ using Microsoft.Win32.SafeHandles;
 namespace Cryptonite.LocalFiles;
 
 /// <summary>A draft under a temporary name, which works on every file system.</summary>
-internal sealed class NamedDraft : Draft
+internal class NamedDraft : Draft
 {
     /// <summary>Outside Windows, .NET looks for the target and renames in two steps.</summary>
     private static readonly Lock Naming = new();
@@ -14,11 +14,16 @@ internal sealed class NamedDraft : Draft
     private bool named;
 
     public NamedDraft(string folder, int mode)
+        : this(TemporaryPath(folder), FileMode.CreateNew, mode)
+    {
+    }
+
+    protected NamedDraft(string temporary, FileMode opening, int mode)
     {
         var options = new FileStreamOptions
         {
-            Mode = FileMode.CreateNew,
-            Access = FileAccess.Write,
+            Mode = opening,
+            Access = FileAccess.ReadWrite,
             Share = FileShare.Read | FileShare.Delete,
             BufferSize = 0,
         };
@@ -27,17 +32,24 @@ internal sealed class NamedDraft : Draft
             options.UnixCreateMode = (UnixFileMode)mode;
         }
 
-        temporary = TemporaryPath(folder);
+        this.temporary = temporary;
         stream = new FileStream(temporary, options);
         file = stream.SafeFileHandle;
     }
+
+    protected SafeFileHandle Handle => file;
+
+    /// <summary>Whether it stays when it is disposed without a name.</summary>
+    protected virtual bool IsKept => false;
+
+    /// <summary>Linux comes here for network file systems, which report a full disk only when flushed.</summary>
+    protected virtual bool ReportsErrorsLate => true;
 
     public override void Write(long offset, ReadOnlySpan<byte> bytes) => RandomAccess.Write(file, bytes, offset);
 
     public override void SetModified(DateTimeOffset modified)
     {
-        // Linux comes here for network file systems, which report a full disk only when flushed.
-        if (OperatingSystem.IsLinux())
+        if (OperatingSystem.IsLinux() && ReportsErrorsLate)
         {
             Libc.Check(Libc.Flush(file));
         }
@@ -69,7 +81,7 @@ internal sealed class NamedDraft : Draft
     public override void Dispose()
     {
         stream.Dispose();
-        if (!named)
+        if (!named && !IsKept)
         {
             File.Delete(temporary);
         }

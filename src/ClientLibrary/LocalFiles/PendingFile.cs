@@ -5,6 +5,15 @@ internal sealed class PendingFile(Draft draft, Placement placement, long length,
 {
     private long written;
 
+    /// <summary>How far an earlier run wrote into the draft.</summary>
+    public long FoundLength => (draft as KeptDraft)?.FoundLength ?? 0;
+
+    /// <summary>Reads what an earlier run left, which is not to be trusted.</summary>
+    public bool TryReadFound(long offset, Span<byte> bytes) => draft is KeptDraft kept && kept.TryRead(offset, bytes);
+
+    /// <summary>Counts bytes of an earlier run as written, once they are verified.</summary>
+    public void Keep(long count) => Interlocked.Add(ref written, count);
+
     /// <summary>Each byte is written once, in any order and from any thread.</summary>
     public void Write(long offset, ReadOnlySpan<byte> bytes)
     {

@@ -6,6 +6,9 @@ namespace Cryptonite.Transfers;
 /// <param name="Buffers">Blocks in memory at once, 4 MiB each. With one, no stage overlaps another.</param>
 internal sealed record PipelineSettings(int Workers, int Connections, int Buffers)
 {
+    /// <summary>A smaller file gets no journal: starting it again costs no more than the blocks in flight do.</summary>
+    public long ResumeBytes { get; init; } = 4 * Protocol.Limits.ExtentBytes;
+
     public static PipelineSettings For(bool embedded)
     {
         int workers = Math.Min(Environment.ProcessorCount, 8);

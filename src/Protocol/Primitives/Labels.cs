@@ -23,6 +23,11 @@ internal static class Labels
     public static ReadOnlySpan<byte> TicketKey => "cryptonite/1 ticket key\0"u8;
     public static ReadOnlySpan<byte> PassKey => "cryptonite/1 pass key\0"u8;
 
+    // Derived from the home key.
+    public static ReadOnlySpan<byte> Journal => "cryptonite/1 journal\0"u8;
+    public static ReadOnlySpan<byte> JournalTagKey => "cryptonite/1 journal tag key\0"u8;
+    public static ReadOnlySpan<byte> KeptPins => "cryptonite/1 kept pins\0"u8;
+
     // Derived from an epoch's key or a content key.
     public static ReadOnlySpan<byte> EpochCommitment => "cryptonite/1 epoch commitment\0"u8;
     public static ReadOnlySpan<byte> PathTagKey => "cryptonite/1 path tag key\0"u8;

@@ -18,6 +18,7 @@ internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
     public async Task RunAsync(IAsyncEnumerable<List<IncomingFile>> batches, CancellationToken cancellationToken)
     {
         PipelineSettings settings = box.Session.Pipeline;
+        box.Session.Journals.Tidy(box);
         using var buffers = new BlockBuffers(settings.Buffers);
         using var stages = new Stages(cancellationToken);
         stages.Start(token => PlanAsync(batches, buffers, token), () => _ = toFetch.Writer.TryComplete() & toOpen.Writer.TryComplete());
@@ -26,6 +27,15 @@ internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
         try
         {
             await stages.CompleteAsync();
+        }
+        catch (CryptoniteException final) when (final is not UnreachableException)
+        {
+            foreach (IncomingFile lost in unfinished.Keys)
+            {
+                lost.Fail(final);
+            }
+
+            throw;
         }
         finally
         {
@@ -59,11 +69,17 @@ internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
             unfinished[file] = true;
             try
             {
+                long found = file.Resume(box);
                 await foreach (LocatedExtent extent in access.ExtentsAsync(file.File.Row!.Content, file.Offset, file.Length, cancellationToken))
                 {
                     if (file.Failure is not null)
                     {
                         break;
+                    }
+
+                    if (extent.Start < found && await TryKeepAsync(file, extent, buffers, cancellationToken))
+                    {
+                        continue;
                     }
 
                     file.Hold();
@@ -75,15 +91,31 @@ internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
                     }
                 }
             }
-            catch (IntegrityException damage)
+            catch (Exception failure) when (Tally.IsOneFiles(failure))
             {
-                file.Fail(damage);
+                file.Fail(failure);
             }
 
             Release(file);
         }
 
         await DispatchAsync(open, buffers, cancellationToken);
+    }
+
+    private async ValueTask<bool> TryKeepAsync(
+        IncomingFile file, LocatedExtent extent, BlockBuffers buffers, CancellationToken cancellationToken)
+    {
+        BlockBuffer scratch = await buffers.RentAsync(cancellationToken);
+        try
+        {
+            bool kept = file.TryKeep(extent, scratch);
+            tally.Moved(kept ? extent.Part.Length : 0);
+            return kept;
+        }
+        finally
+        {
+            buffers.Return(scratch);
+        }
     }
 
     private async ValueTask DispatchAsync(Fetch? fetch, BlockBuffers buffers, CancellationToken cancellationToken)

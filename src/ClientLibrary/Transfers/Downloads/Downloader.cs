@@ -15,15 +15,17 @@ internal sealed class Downloader(BoxHandle box, GetOptions options)
 
     public async Task<DFile> GetAsync(string path, Stream destination, CancellationToken cancellationToken)
     {
-        DFile file = await LocateAsync(path, cancellationToken);
-        if (file.Kind != FileKind.File)
-        {
-            throw new InvalidInputException($"{file} is a {(file.Kind == FileKind.Link ? "link" : "folder")}, not a file", "fetch it to a local path");
-        }
-
+        DFile file = RequireFile(await LocateAsync(path, cancellationToken));
         await FetchOneAsync(new IncomingToStream(file, options.Offset, options.Length, destination), cancellationToken);
         await destination.FlushAsync(cancellationToken);
         return file;
+    }
+
+    public async Task<DFileReadStream> OpenAsync(string path, CancellationToken cancellationToken)
+    {
+        DFile file = RequireFile(await LocateAsync(path, cancellationToken));
+        ReadAccess access = await ReadAccess.RequestAsync(box, ReadPurpose.Get, [file.Row!], cancellationToken);
+        return new DFileReadStream(file, new Streams.ReadAhead(file, access));
     }
 
     public async Task<TransferReport> GetAsync(string path, string? destination, CancellationToken cancellationToken)
@@ -61,6 +63,9 @@ internal sealed class Downloader(BoxHandle box, GetOptions options)
             view => options.Version is { } number ? Lookup.Version(view, path, number) : Lookup.FileOrFolder(view, path), cancellationToken);
         return file.Problem is null ? file : throw Damaged(file);
     }
+
+    private static DFile RequireFile(DFile file) => file.Kind == FileKind.File ? file : throw new InvalidInputException(
+        $"{file} is a {(file.Kind == FileKind.Link ? "link" : "folder")}, not a file", "fetch it to a local path");
 
     private static IntegrityException Damaged(DFile file) => new($"{file} is damaged: {file.Problem}", "ask its writer about it");
 

@@ -1,4 +1,7 @@
+using Cryptonite.Boxes;
+using Cryptonite.Cryptography;
 using Cryptonite.LocalFiles;
+using Cryptonite.Transfers.Resume;
 
 namespace Cryptonite.Transfers.Downloads;
 
@@ -17,8 +20,17 @@ internal abstract class IncomingFile(DFile file, long offset, long? length) : ID
 
     public Exception? Failure => failure;
 
+    public static IntegrityException Damaged(DFile file, IntegrityException damage) =>
+        new($"{file} is damaged: {damage.Message}", damage.Hint, damage);
+
     public virtual void Fail(Exception reason) => Interlocked.CompareExchange(
-        ref failure, reason is IntegrityException damage ? new IntegrityException($"{file} is damaged: {damage.Message}", damage.Hint, damage) : reason, null);
+        ref failure, reason is IntegrityException damage ? Damaged(file, damage) : reason, null);
+
+    /// <summary>Called before the first piece. Returns how far an interrupted run may have come.</summary>
+    public virtual long Resume(BoxHandle box) => 0;
+
+    /// <summary>Whether an interrupted run left exactly this extent, which then need not be fetched.</summary>
+    public virtual bool TryKeep(LocatedExtent extent, BlockBuffer scratch) => false;
 
     public void Hold() => Interlocked.Increment(ref holds);
 
@@ -40,6 +52,24 @@ internal sealed class IncomingToDisk(DFile file, long offset, long? length, Dest
 {
     private readonly Lock opening = new();
     private PendingFile? pending;
+    private PartialDownload? partial;
+    private bool completed;
+
+    public override long Resume(BoxHandle box)
+    {
+        bool isWorthIt = Length == File.Size && Length >= box.Session.Pipeline.ResumeBytes;
+        partial = isWorthIt ? PartialDownload.TryOpen(box, File, tree.FullPathOf(relativePath)) : null;
+        return partial is null ? 0 : Open().FoundLength;
+    }
+
+    public override bool TryKeep(LocatedExtent extent, BlockBuffer scratch)
+    {
+        Span<byte> bytes = scratch.Slice(0, extent.Part.StoredLength).Span;
+        bool holds = Open().TryReadFound(extent.Start, bytes[..(int)extent.Part.Length])
+            && ExtentCipher.Holds(File.Metadata!.ContentKey, extent.Part, bytes);
+        Open().Keep(holds ? extent.Part.Length : 0);
+        return holds;
+    }
 
     /// <summary>Runs just before the file takes its name, and may throw to prevent that.</summary>
     public Action? BeforeNaming { get; init; }
@@ -54,16 +84,30 @@ internal sealed class IncomingToDisk(DFile file, long offset, long? length, Dest
     {
         BeforeNaming?.Invoke();
         Open().Complete();
+        completed = true;
     }
 
-    public override void Dispose() => pending?.Dispose();
+    /// <summary>The partial file stays only if the transfer was interrupted.</summary>
+    public override void Dispose()
+    {
+        pending?.Dispose();
+        if (completed || Failure is not null)
+        {
+            partial?.Delete();
+        }
+
+        partial?.Dispose();
+    }
 
     // Opened late, so that only the files in flight hold a descriptor.
     private PendingFile Open()
     {
         lock (opening)
         {
-            return pending ??= tree.BeginFile(relativePath, Length, File.Modified!.Value, File.Metadata!.Mode, replace);
+            (DateTimeOffset modified, int mode) = (File.Modified!.Value, File.Metadata!.Mode);
+            return pending ??= partial is null
+                ? tree.BeginFile(relativePath, Length, modified, mode, replace)
+                : tree.ContinueFile(relativePath, partial.Path, Length, modified, mode, replace);
         }
     }
 }

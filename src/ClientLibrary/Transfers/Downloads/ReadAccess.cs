@@ -14,6 +14,9 @@ internal sealed class ReadAccess
     private readonly BoxHandle box;
     private readonly Dictionary<(UploadId, long), BlockPass> passes = [];
 
+    /// <summary>The index block that was opened last on each level, since a stream comes back for every extent.</summary>
+    private readonly OpenIndex?[] recent = new OpenIndex?[Limits.IndexLevels + 1];
+
     private ReadAccess(BoxHandle box, IReadOnlyList<BlockPass> granted)
     {
         this.box = box;
@@ -98,10 +101,17 @@ internal sealed class ReadAccess
 
     private async Task<(Part, BlockPass)[]> ChildrenAsync(Part index, BlockPass pass, CancellationToken cancellationToken)
     {
+        if (recent[index.Level] is { } open && open.Index == index && open.Pass == pass)
+        {
+            return open.Children;
+        }
+
         IndexReply reply = await box.Session.CallAsync(
             (repository, credential) => repository.ReadIndexAsync(credential, new IndexRequest(pass, index), cancellationToken), cancellationToken);
         return IndexBlock.TryOpen(index, reply.Block.Span) is { } children && children.Length == reply.Passes.Count
-            ? [.. children.Zip(reply.Passes)]
+            ? (recent[index.Level] = new OpenIndex(index, pass, [.. children.Zip(reply.Passes)])).Children
             : throw new IntegrityException("its index is not the one that its writer signed", Replay.Hint);
     }
+
+    private sealed record OpenIndex(Part Index, BlockPass Pass, (Part, BlockPass)[] Children);
 }

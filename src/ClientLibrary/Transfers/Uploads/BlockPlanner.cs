@@ -1,10 +1,12 @@
 using System.Threading.Channels;
 using Cryptonite.Protocol;
+using Cryptonite.Transfers.Resume;
 
 namespace Cryptonite.Transfers.Uploads;
 
 /// <summary>An upload's first stage: cuts files into extents, and packs the small ones into shared blocks.</summary>
-internal sealed class BlockPlanner(Upload upload, BlockBuffers buffers, ChannelWriter<OutgoingBlock> output)
+internal sealed class BlockPlanner(
+    Upload upload, OpenJournals journals, BlockBuffers buffers, ChannelWriter<OutgoingBlock> output)
 {
     /// <summary>Keeps all cores busy on a tree of very small files, which would otherwise fit a few blocks.</summary>
     private const int SlicesPerBlock = 1024;
@@ -23,6 +25,7 @@ internal sealed class BlockPlanner(Upload upload, BlockBuffers buffers, ChannelW
 
     private async ValueTask PlanFileAsync(OutgoingFile file, CancellationToken cancellationToken)
     {
+        await journals.AttachAsync(file, cancellationToken);
         long left = file.File?.Size ?? file.Bytes?.Length ?? 0;
         for (long index = 0; index == 0 || left > 0; index++)
         {
@@ -30,7 +33,9 @@ internal sealed class BlockPlanner(Upload upload, BlockBuffers buffers, ChannelW
             int length = (int)Math.Min(left, Limits.ExtentBytes);
             left -= length;
             var slice = new Slice(file, index, length, IsLast: left == 0);
-            await (length == Limits.ExtentBytes ? SendAloneAsync(slice, null, cancellationToken) : ShareAsync(slice, cancellationToken));
+            await (length == Limits.ExtentBytes || file.Journal is not null
+                ? SendAloneAsync(slice, null, cancellationToken)
+                : ShareAsync(slice, cancellationToken));
         }
     }
 
@@ -48,7 +53,9 @@ internal sealed class BlockPlanner(Upload upload, BlockBuffers buffers, ChannelW
     }
 
     private ValueTask SendAloneAsync(Slice slice, BlockBuffer? filled, CancellationToken cancellationToken) =>
-        SendAsync(new OutgoingBlock(upload.NextBlock()) { Slices = { slice }, Buffer = filled }, cancellationToken);
+        SendAsync(
+            new OutgoingBlock(slice.File.Journal?.Upload ?? upload) { Slices = { slice }, Buffer = filled },
+            cancellationToken);
 
     private async ValueTask ShareAsync(Slice slice, CancellationToken cancellationToken)
     {
@@ -58,7 +65,7 @@ internal sealed class BlockPlanner(Upload upload, BlockBuffers buffers, ChannelW
             await FlushAsync(cancellationToken);
         }
 
-        shared ??= new OutgoingBlock(upload.NextBlock());
+        shared ??= new OutgoingBlock(upload);
         shared.Slices.Add(slice);
         shared.Length += stored;
     }

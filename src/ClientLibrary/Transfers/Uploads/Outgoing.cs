@@ -25,12 +25,15 @@ internal static class Outgoing
     /// <param name="metadata">The new version's. Its path says which file.</param>
     /// <param name="options">The conditions, and what to keep.</param>
     /// <param name="keepMode">Whether the bytes come without a mode of their own.</param>
-    public static Func<StoredContent?, Intent> Put(FileMetadata metadata, WriteOptions? options, bool keepMode) => content => new Intent((view, places) =>
+    /// <param name="create">Whether a missing file is posted, whatever the options say.</param>
+    public static Func<StoredContent?, Intent> Put(
+        FileMetadata metadata, WriteOptions? options, bool keepMode, bool create = false) => content => new Intent((view, places) =>
     {
         if (view.Find(metadata.Path) is not { } file)
         {
             places.RequireVacant(metadata.Path, metadata.Kind);
-            return options is { Create: true, IfVersion: null or 0 } && FileId.TryParse(metadata.Path) is null
+            return (create || options is { Create: true }) && options?.IfVersion is null or 0
+                && FileId.TryParse(metadata.Path) is null
                 ? new PlannedChange(ChangeKind.Post, null, metadata) { Upload = content }
                 : throw Refusal.NotFound.Because($"{view.Address}:{metadata.Path} does not exist", "create it with \"cryptonite post\"");
         }

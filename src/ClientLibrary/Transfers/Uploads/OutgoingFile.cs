@@ -21,13 +21,19 @@ internal sealed class OutgoingFile(FileMetadata metadata, Func<StoredContent, In
     /// <summary>Or less than an extent in memory, which is wiped and dropped once it is sealed.</summary>
     public byte[]? Bytes { get; set; }
 
+    /// <summary>Set for a large regular file before its first slice is planned.</summary>
+    public Resume.UploadJournal? Journal { get; set; }
+
+    /// <summary>The metadata's key, unless an earlier run's upload is being continued.</summary>
+    public Protocol.Secret ContentKey => Journal?.ContentKey ?? metadata.ContentKey;
+
     public TreeBuilder Tree { get; } = new();
 
     public Exception? Failure => failure;
 
     public void Fail(Exception reason) => Interlocked.CompareExchange(ref failure, reason, null);
 
-    public Intent Intend(StoredContent content) => intend(content);
+    public Intent Intend(StoredContent content) => intend(Journal?.Attach(content) ?? content);
 }
 
 /// <summary>One extent's worth of a file. Every file ends with a slice marked last, which may be empty.</summary>
@@ -40,9 +46,11 @@ internal sealed record Slice(OutgoingFile File, long Index, int Length, bool IsL
 }
 
 /// <summary>A block as it passes through the stages.</summary>
-internal sealed class OutgoingBlock(long number)
+internal sealed class OutgoingBlock(Upload upload)
 {
-    public long Number => number;
+    public Upload Upload => upload;
+
+    public long Number { get; } = upload.NextBlock();
 
     public List<Slice> Slices { get; } = [];
 

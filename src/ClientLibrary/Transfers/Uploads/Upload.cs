@@ -6,11 +6,15 @@ using Cryptonite.Protocol;
 namespace Cryptonite.Transfers.Uploads;
 
 /// <summary>The blocks of one transfer: numbers, seals, signs and sends them.</summary>
-internal sealed class Upload(BoxHandle box)
+internal sealed class Upload(BoxHandle box, Bytes16 nonce, long firstBlock)
 {
-    private readonly Bytes16 nonce = Bytes16.Random();
-    private long blocks;
+    private long blocks = firstBlock;
     private UploadId? id;
+
+    public Upload(BoxHandle box)
+        : this(box, Bytes16.Random(), firstBlock: 0)
+    {
+    }
 
     public UploadId Id => id ??= UploadId.Of(box.Session.Me, nonce);
 
@@ -24,9 +28,18 @@ internal sealed class Upload(BoxHandle box)
         foreach (Slice slice in block.Slices.Where(slice => slice is { Length: > 0, File.Failure: null }))
         {
             Span<byte> stored = block.Buffer!.Slice(block.Length, ExtentLayout.StoredLength(slice.Length)).Span;
-            if (TryRead(slice, stored[..slice.Length]))
+            if (!TryRead(slice, stored[..slice.Length]))
             {
-                (Bytes16 salt, Hash root) = ExtentCipher.Seal(slice.File.Metadata.ContentKey, stored, slice.Length);
+                continue;
+            }
+
+            if (slice.File.Journal?.Earlier(slice.Index) is { } earlier)
+            {
+                Keep(slice, earlier, stored);
+            }
+            else
+            {
+                (Bytes16 salt, Hash root) = ExtentCipher.Seal(slice.File.ContentKey, stored, slice.Length);
                 extents.Add(slice.Extent = new Part(0, 0, block.Number, block.Length, slice.Length, salt, root));
                 block.Length += stored.Length;
             }
@@ -45,6 +58,7 @@ internal sealed class Upload(BoxHandle box)
             for (int i = 0; i < sent.Count; i++)
             {
                 sent[i].Ticket = tickets[i];
+                sent[i].File.Journal?.NoteStored(sent[i].Index, new Ticketed(sent[i].Extent!, tickets[i]));
             }
         }
     }
@@ -54,6 +68,19 @@ internal sealed class Upload(BoxHandle box)
         (Part index, byte[] bytes) = IndexBlock.Build(NextBlock(), children.ConvertAll(child => child.Part));
         SignedClaim claim = Sign([index], children.ConvertAll(child => child.Ticket));
         return new Ticketed(index, (await PutAsync(claim, bytes, 1, cancellationToken))[0]);
+    }
+
+    // Not every file system shows every edit in a file's times, so the bytes are compared as well.
+    private static void Keep(Slice slice, Ticketed earlier, Span<byte> read)
+    {
+        if (ExtentCipher.Holds(slice.File.ContentKey, earlier.Part, read))
+        {
+            (slice.Extent, slice.Ticket) = earlier;
+        }
+        else
+        {
+            slice.File.Fail(new IOException($"{slice.File.File!.FullPath} changed since its upload was interrupted"));
+        }
     }
 
     private static bool TryRead(Slice slice, Span<byte> plaintext)

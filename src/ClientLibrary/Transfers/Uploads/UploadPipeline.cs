@@ -1,6 +1,8 @@
 using System.Threading.Channels;
 using Cryptonite.Boxes;
 using Cryptonite.Files;
+using Cryptonite.Protocol;
+using Cryptonite.Transfers.Resume;
 
 namespace Cryptonite.Transfers.Uploads;
 
@@ -13,11 +15,36 @@ internal sealed class UploadPipeline(BoxHandle box, Tally tally)
     /// <summary>How long a stored file may wait for others to share its commit. It bounds what a kill can undo.</summary>
     private const long CommitMilliseconds = 2000;
 
+    /// <summary>The same bound for a fast link: about what a served upload has in flight.</summary>
+    private const long BytesPerCommit = 64 << 20;
+
     private readonly Upload upload = new(box);
+    private readonly OpenJournals journals = new(box);
     private readonly List<(OutgoingFile File, Intent Intent)> uncommitted = [];
     private long committedAt = Environment.TickCount64;
+    private long uncommittedBytes;
 
     public async Task RunAsync(IAsyncEnumerable<OutgoingFile> files, CancellationToken cancellationToken)
+    {
+        box.Session.Journals.Tidy(box);
+        try
+        {
+            await RunStagesAsync(files, cancellationToken);
+        }
+        catch (CryptoniteException refused)
+            when (refused.Refusal is Refusal.UploadClosed or Refusal.BadTicket or Refusal.Exists)
+        {
+            // Continuing would meet the same refusal for ever.
+            journals.DeleteAll();
+            throw;
+        }
+        finally
+        {
+            journals.CloseAll();
+        }
+    }
+
+    private async Task RunStagesAsync(IAsyncEnumerable<OutgoingFile> files, CancellationToken cancellationToken)
     {
         PipelineSettings settings = box.Session.Pipeline;
         using var buffers = new BlockBuffers(settings.Buffers);
@@ -28,19 +55,20 @@ internal sealed class UploadPipeline(BoxHandle box, Tally tally)
 
         ValueTask SealAsync(OutgoingBlock block, CancellationToken token)
         {
-            upload.Seal(block);
+            block.Upload.Seal(block);
             return @sealed.Writer.WriteAsync(block, token);
         }
 
         async ValueTask SendAsync(OutgoingBlock block, CancellationToken token)
         {
-            await upload.SendAsync(block, token);
+            await block.Upload.SendAsync(block, token);
             buffers.Return(block.Buffer!);
             tally.Moved(block.Slices.Sum(slice => slice.Length));
             await stored.Writer.WriteAsync(block, token);
         }
 
-        stages.Start(token => new BlockPlanner(upload, buffers, planned.Writer).RunAsync(files, token), () => planned.Writer.Complete());
+        var planner = new BlockPlanner(upload, journals, buffers, planned.Writer);
+        stages.Start(token => planner.RunAsync(files, token), () => planned.Writer.Complete());
         stages.Start(settings.Workers, planned.Reader, SealAsync, () => @sealed.Writer.Complete());
         stages.Start(settings.Connections, @sealed.Reader, SendAsync, () => stored.Writer.Complete());
         stages.Start(token => CollectAsync(stored.Reader, token));
@@ -49,18 +77,19 @@ internal sealed class UploadPipeline(BoxHandle box, Tally tally)
 
     private async Task CollectAsync(ChannelReader<OutgoingBlock> stored, CancellationToken cancellationToken)
     {
-        TreeBuilder.StoreIndex storeIndex = children => upload.SendIndexAsync(children, cancellationToken);
         await foreach (OutgoingBlock block in stored.ReadAllAsync(cancellationToken))
         {
+            TreeBuilder.StoreIndex storeIndex = children => block.Upload.SendIndexAsync(children, cancellationToken);
             foreach (Slice slice in block.Slices)
             {
                 if (await slice.File.Tree.AddAsync(slice, storeIndex) is { } top)
                 {
-                    Finish(slice.File, top);
+                    Finish(slice.File, block.Upload.Id, top);
                 }
             }
 
-            if (uncommitted.Count >= FilesPerCommit || Environment.TickCount64 - committedAt > CommitMilliseconds)
+            if (uncommitted.Count >= FilesPerCommit || uncommittedBytes >= BytesPerCommit
+                || Environment.TickCount64 - committedAt > CommitMilliseconds)
             {
                 await CommitAsync(cancellationToken);
             }
@@ -69,16 +98,18 @@ internal sealed class UploadPipeline(BoxHandle box, Tally tally)
         await CommitAsync(cancellationToken);
     }
 
-    private void Finish(OutgoingFile file, List<Ticketed> top)
+    private void Finish(OutgoingFile file, UploadId id, List<Ticketed> top)
     {
         if (file.Failure is { } failure)
         {
+            journals.Delete(file);
             tally.Failed(file.Metadata.Path, failure);
             return;
         }
 
-        var content = new StoredContent(upload.Id, top.ConvertAll(part => part.Part), top.ConvertAll(part => part.Ticket));
+        var content = new StoredContent(id, top.ConvertAll(part => part.Part), top.ConvertAll(part => part.Ticket));
         uncommitted.Add((file, file.Intend(content)));
+        uncommittedBytes += file.Journal is null ? file.File?.Size ?? 0 : 0;
     }
 
     private async Task CommitAsync(CancellationToken cancellationToken)
@@ -86,6 +117,7 @@ internal sealed class UploadPipeline(BoxHandle box, Tally tally)
         await new Committer(box).CommitAsync(uncommitted.ConvertAll(waiting => waiting.Intent), cancellationToken);
         foreach ((OutgoingFile file, Intent intent) in uncommitted)
         {
+            journals.Delete(file);
             if (intent.Result is { } done)
             {
                 tally.Done(done, done.Size);
@@ -102,7 +134,7 @@ internal sealed class UploadPipeline(BoxHandle box, Tally tally)
         }
 
         uncommitted.Clear();
-        committedAt = Environment.TickCount64;
+        (committedAt, uncommittedBytes) = (Environment.TickCount64, 0);
     }
 
     private Task<DFile?> FolderAtAsync(string path, CancellationToken cancellationToken) =>

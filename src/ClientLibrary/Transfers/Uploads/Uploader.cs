@@ -26,6 +26,16 @@ internal sealed class Uploader(BoxHandle box, WriteOptions? options)
         return SendOneAsync(metadata, Outgoing.Put(metadata, options, keepMode: true), null, content, cancellationToken);
     }
 
+    public async Task<DFileWriteStream> OpenAsync(string path, CancellationToken cancellationToken)
+    {
+        FileMetadata metadata = Outgoing.Describe(RemotePath.ParseFile(path), options);
+        Func<StoredContent?, Intent> intend = Outgoing.Put(metadata, options, keepMode: true, create: true);
+        await BeginAsync(cancellationToken);
+        await RehearseAsync(intend, cancellationToken);
+        return new DFileWriteStream(
+            (content, token) => SendOneAsync(metadata, intend, null, content, token, begun: true));
+    }
+
     public async Task<DFile> PutAsync(string source, string path, CancellationToken cancellationToken)
     {
         LocalEntry entry = Look(source);
@@ -84,14 +94,19 @@ internal sealed class Uploader(BoxHandle box, WriteOptions? options)
         await new Membership(box).PrepareToWriteAsync(cancellationToken);
     }
 
+    /// <summary>Tries a change on the present state, so that a hopeless upload sends nothing.</summary>
+    private async Task RehearseAsync(Func<StoredContent?, Intent> intend, CancellationToken cancellationToken)
+    {
+        Intent trial = intend(null);
+        _ = await box.ReadFilesAsync(view => trial.TryPlan(view, new PathRules(view)), cancellationToken)
+            ?? throw trial.Failure!;
+    }
+
     private async Task<DFile> SendOneAsync(
         FileMetadata metadata, Func<StoredContent?, Intent> intend, LocalEntry? entry, Stream? stream, CancellationToken cancellationToken, bool begun = false)
     {
         await (begun ? Task.CompletedTask : BeginAsync(cancellationToken));
-
-        // Tried on the present state first, so that a hopeless upload sends nothing.
-        Intent trial = intend(null);
-        _ = await box.ReadFilesAsync(view => trial.TryPlan(view, new PathRules(view)), cancellationToken) ?? throw trial.Failure!;
+        await RehearseAsync(intend, cancellationToken);
         if (stream is null)
         {
             tally.Expect(entry!.Size);

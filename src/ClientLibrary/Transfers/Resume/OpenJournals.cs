@@ -1,0 +1,34 @@
+using System.Collections.Concurrent;
+using Cryptonite.Boxes;
+using Cryptonite.Transfers.Uploads;
+
+namespace Cryptonite.Transfers.Resume;
+
+/// <summary>The journals that one upload pipeline holds, each from its file's first block until its commit.</summary>
+internal sealed class OpenJournals(BoxHandle box)
+{
+    private readonly ConcurrentDictionary<UploadJournal, bool> open = new();
+
+    public async ValueTask AttachAsync(OutgoingFile file, CancellationToken cancellationToken)
+    {
+        if (file.File is { } source && source.Size >= box.Session.Pipeline.ResumeBytes
+            && await UploadJournal.OpenAsync(box, file.Metadata, source, cancellationToken) is { } journal)
+        {
+            open[file.Journal = journal] = true;
+        }
+    }
+
+    /// <summary>The file is committed, or has failed for a reason that another run would meet too.</summary>
+    public void Delete(OutgoingFile file)
+    {
+        if (file.Journal is { } journal && open.TryRemove(journal, out _))
+        {
+            journal.Delete();
+        }
+    }
+
+    public void DeleteAll() => open.Keys.ToList().ForEach(journal => journal.Delete());
+
+    /// <summary>Leaves the unfinished ones for the next run.</summary>
+    public void CloseAll() => open.Keys.ToList().ForEach(journal => journal.Dispose());
+}

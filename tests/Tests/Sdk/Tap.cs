@@ -1,0 +1,101 @@
+using Cryptonite.Protocol;
+
+namespace Cryptonite.Tests.Sdk;
+
+/// <summary>Watches what a client sends and fetches, and lets a test break the connection or spoil a reply.</summary>
+internal sealed class Tap
+{
+    private long fetched;
+    private int blocksSent, reads;
+
+    public long BytesFetched => fetched;
+
+    public int BlocksSent => blocksSent;
+
+    public int ReadRequests => reads;
+
+    /// <summary>Runs when a block is stored, before the client hears of it.</summary>
+    public Action? Stored { get; set; }
+
+    public Action<Memory<byte>>? Fetched { get; set; }
+
+    public Action? BeforeAppend { get; set; }
+
+    public Action? AfterAppend { get; set; }
+
+    public Action? Called { get; set; }
+
+    public static void Cut() => throw new UnreachableException("the connection broke");
+
+    public Repository Around(Repository inner) => new Tapped(this, inner);
+
+    public void Reset() =>
+        (fetched, blocksSent, reads, Stored, Fetched, BeforeAppend, AfterAppend) = (0, 0, 0, null, null, null, null);
+
+    private sealed class Tapped(Tap tap, Repository inner) : Repository
+    {
+        internal override Invitation? SetupInvitation => inner.SetupInvitation;
+
+        public override ValueTask DisposeAsync() => inner.DisposeAsync();
+
+        internal override Task<DateTimeOffset> GetTimeAsync(CancellationToken token) => inner.GetTimeAsync(token);
+
+        internal override async Task<IReadOnlyList<LogPage>> ReadLogsAsync(
+            Credential credential, IReadOnlyList<LogCursor> cursors, CancellationToken token)
+        {
+            tap.Called?.Invoke();
+            return await inner.ReadLogsAsync(credential, cursors, token);
+        }
+
+        internal override async Task<Appended> AppendAsync(
+            Credential credential, Submission submission, CancellationToken token)
+        {
+            tap.BeforeAppend?.Invoke();
+            Appended reply = await inner.AppendAsync(credential, submission, token);
+            tap.AfterAppend?.Invoke();
+            return reply;
+        }
+
+        internal override Task<ReadOnlyMemory<byte>> ReadWrapAsync(
+            Credential credential, WrapRequest request, CancellationToken token) =>
+            inner.ReadWrapAsync(credential, request, token);
+
+        internal override async Task<IReadOnlyList<Bytes16>> PutBlockAsync(
+            Credential credential, SignedClaim claim, ReadOnlyMemory<byte> block, CancellationToken token)
+        {
+            IReadOnlyList<Bytes16> tickets = await inner.PutBlockAsync(credential, claim, block, token);
+            Interlocked.Increment(ref tap.blocksSent);
+            tap.Stored?.Invoke();
+            return tickets;
+        }
+
+        internal override async Task<ReadGrant> RequestReadAsync(
+            Credential credential, SignedRecord request, CancellationToken token)
+        {
+            Interlocked.Increment(ref tap.reads);
+            ReadGrant grant = await inner.RequestReadAsync(credential, request, token);
+            Interlocked.Add(ref tap.fetched, grant.Encode().Length);
+            return grant;
+        }
+
+        internal override async Task<IndexReply> ReadIndexAsync(
+            Credential credential, IndexRequest request, CancellationToken token)
+        {
+            IndexReply reply = await inner.ReadIndexAsync(credential, request, token);
+            Interlocked.Add(ref tap.fetched, reply.Encode().Length);
+            return reply;
+        }
+
+        internal override async Task ReadBlockAsync(
+            Credential credential, BlockPass pass, int offset, Memory<byte> destination, CancellationToken token)
+        {
+            await inner.ReadBlockAsync(credential, pass, offset, destination, token);
+            Interlocked.Add(ref tap.fetched, destination.Length);
+            tap.Fetched?.Invoke(destination);
+        }
+
+        internal override Task<BlockPass> RenewPassAsync(
+            Credential credential, BlockPass pass, CancellationToken token) =>
+            inner.RenewPassAsync(credential, pass, token);
+    }
+}
