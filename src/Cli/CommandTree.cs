@@ -30,5 +30,12 @@ internal static class CommandTree
 
         // Services and upkeep
         new ServeCommand(),
+        new CommandGroup("admin", "Check, sweep and move a repository's storage.")
+        {
+            new AdminCheckCommand(),
+            new AdminGcCommand(),
+            new AdminCopyCommand(),
+            new AdminNewKeyCommand(),
+        },
     };
 }

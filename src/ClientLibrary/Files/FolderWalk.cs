@@ -14,8 +14,8 @@ internal sealed class FolderWalk(string folder, bool recursive, bool deleted)
 
     private readonly byte[] prefix = NameIndex.Below(folder);
     private readonly int depth = RemotePath.Depth(folder);
+    private readonly List<string> spellings = [];
     private byte[]? after;
-    private string? lastPath;
     private bool finished;
 
     /// <summary>The stored spelling of a folder that holds something, the typed one if it can; null for an empty folder.</summary>
@@ -88,17 +88,37 @@ internal sealed class FolderWalk(string folder, bool recursive, bool deleted)
             string child = RemotePath.Split(file.Path, depth + 1).Folder;
             if (!recursive && child != file.Path)
             {
-                page.AddRange(child == lastPath ? [] : [new DFile(view, child)]);
-                (after, lastPath) = ([.. NameIndex.Below(child), 0xFF], child);
-                return false;
+                page.AddRange(IsFirstSight(child) ? [new DFile(view, child)] : []);
+
+                // Below a name that is not ASCII, another spelling of it may lie anywhere among the same keys.
+                if (System.Text.Ascii.IsValid(RemotePath.Name(child)))
+                {
+                    after = [.. NameIndex.Below(child), 0xFF];
+                    return false;
+                }
+
+                continue;
             }
 
             bool alone = i > 0 && i + 1 < rows.Count && !SamePath(key, rows[i - 1].Key) && !SamePath(key, rows[i + 1].Key);
             page.Add(deleted || alone || view.FindExact(file.Path)!.Id == file.Id ? file : file.AsShadowed());
-            lastPath = file.Path;
+            _ = recursive || IsFirstSight(file.Path);
         }
 
         return true;
+    }
+
+    // The spellings of one name are neighbours in the index, so only the latest name's are remembered.
+    private bool IsFirstSight(string path)
+    {
+        if (spellings.Count > 0 && !spellings.Contains(path) && Text.Nfc.Normalize(spellings[0]) != Text.Nfc.Normalize(path))
+        {
+            spellings.Clear();
+        }
+
+        bool isNew = !spellings.Contains(path);
+        spellings.AddRange(isNew ? [path] : []);
+        return isNew;
     }
 
     private static bool SamePath(byte[] one, byte[] other) => one.AsSpan(..^Bytes16.Length).SequenceEqual(other.AsSpan(..^Bytes16.Length));
