@@ -25,6 +25,32 @@ internal static class CommandTree
         new InviteCommand(),
         new JoinCommand(),
         new WhoAmICommand(),
+        new TrustCommand(),
+        new CommandGroup("user", "List and administer users.")
+        {
+            new UserLsCommand(),
+            new UserDisableCommand(),
+            new UserEnableCommand(),
+            new UserPromoteCommand(),
+            new UserDemoteCommand(),
+        },
+        new CommandGroup("identity", "Back up, move and lock your identity.")
+        {
+            new IdentityExportCommand(),
+            new IdentityImportCommand(),
+            new IdentityPassphraseCommand(),
+        },
+        new CommandGroup("authority", "Manage the X.509 authorities that admit users.")
+        {
+            new AuthorityAddCommand(),
+            new AuthorityRemoveCommand(),
+            new AuthorityLsCommand(),
+        },
+        new CommandGroup("repo", "Follow a repository that moved or lost its key.")
+        {
+            new RepoSetUrlCommand(),
+            new RepoReplaceServiceKeyCommand(),
+        },
 
         // Evidence
 

@@ -38,7 +38,7 @@ internal sealed class Administration(Session session)
         () => session.Logs.SyncAsync([], cancellationToken));
 
     /// <returns>False if the demotion is this identity's own, which leaves the second record to someone else.</returns>
-    public async Task<bool> DemoteAsync(string name, Func<IReadOnlyList<string>, bool>? confirm, CancellationToken cancellationToken)
+    public async Task<bool> DemoteAsync(string name, Func<IReadOnlyList<string>, Task<bool>>? confirm, CancellationToken cancellationToken)
     {
         // What the person can have seen when they decided. Whatever the sync brings is news that they must confirm.
         Checkpoint? decided = session.Pins.Receipt(LogId.Directory)?.Checkpoint;
@@ -64,7 +64,7 @@ internal sealed class Administration(Session session)
         session.Replica.Read(LogId.Directory, directory => (directory.Head(), directory.Directory()!.PendingSince));
 
     /// <summary>Finishes the pending demotion, if there is one, as of the head whose changes were shown.</summary>
-    private async Task TryFinishAsync(Fingerprint? demoted, Func<IReadOnlyList<string>, bool>? confirm, CancellationToken cancellationToken)
+    private async Task TryFinishAsync(Fingerprint? demoted, Func<IReadOnlyList<string>, Task<bool>>? confirm, CancellationToken cancellationToken)
     {
         (Checkpoint head, long since) = Current();
         if (since == 0)
@@ -77,7 +77,7 @@ internal sealed class Administration(Session session)
             && !(entry.Record.Body is Demote demote && (demote.User == demoted || demote.User == entry.Author)));
         List<string> changes = session.Replica.Read(
             LogId.Directory, directory => news.Select(entry => DirectoryHistory.Describe(directory, entry)).OfType<string>().ToList());
-        if (changes.Count > 0 && confirm?.Invoke(changes) != true)
+        if (changes.Count > 0 && (confirm is null || !await confirm(changes)))
         {
             throw Unconfirmed(entries.Select(entry => entry.Record.Body).OfType<Demote>().Last(), changes);
         }

@@ -72,7 +72,7 @@ public sealed class UserDirectory
     /// <returns>False after demoting oneself: the next change by another administrator finishes that.</returns>
     /// <exception cref="ConflictException">The changes were not confirmed, or this is the last administrator.</exception>
     public Task<bool> DemoteAsync(
-        string name, Func<IReadOnlyList<string>, bool>? confirm = null, CancellationToken cancellationToken = default) =>
+        string name, Func<IReadOnlyList<string>, Task<bool>>? confirm = null, CancellationToken cancellationToken = default) =>
         administration.DemoteAsync(UserName.Parse(name), confirm, cancellationToken);
 
     /// <summary>Pins the key that the directory now gives a name, in place of any that was pinned before.</summary>
