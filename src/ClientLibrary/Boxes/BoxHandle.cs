@@ -94,6 +94,27 @@ internal sealed class BoxHandle(Session session, BoxId id)
         }
     }
 
+    /// <summary>Asks for something that the log says is stored. The service's word that it is gone counts only if the
+    /// log then shows that the box was deleted, or that one of <paramref name="files"/> was purged.</summary>
+    public async Task<T> DemandAsync<T>(
+        Func<Repository, Credential, Task<T>> call, IReadOnlyList<VersionId> files, CancellationToken cancellationToken)
+    {
+        try
+        {
+            return await session.CallAsync(call, cancellationToken);
+        }
+        catch (NotFoundException denial)
+        {
+            await SyncAsync(cancellationToken);
+            if (Read(state => files.Any(file => state.File(file.File) is { IsPurged: true })))
+            {
+                throw;
+            }
+
+            throw new IntegrityException($"the service denies having data of box {id} that nobody purged", Replay.Hint, denial);
+        }
+    }
+
     private (Obstacle, T?) Attempt<T>(LogState state, Func<BoxView, T> read, bool indexed)
     {
         if (state.Box() is null)

@@ -58,8 +58,10 @@ internal sealed class KeyRing(Session session, BoxId box)
     {
         LogId log = LogId.Changes(box);
         WrapPlace place = session.Replica.Read(log, state => Locate(state, epoch));
-        ReadOnlyMemory<byte> slot = await session.CallAsync(
-            (repository, credential) => repository.ReadWrapAsync(credential, new WrapRequest(box, place), cancellationToken), cancellationToken);
+        ReadOnlyMemory<byte> slot = await session.Boxes[box].DemandAsync(
+            (repository, credential) => repository.ReadWrapAsync(credential, new WrapRequest(box, place), cancellationToken),
+            files: [],
+            cancellationToken);
         if (!WrapTree.Proves(place, slot.Span))
         {
             throw new IntegrityException($"the service gave a key for box {box} that no owner signed", Replay.Hint);

@@ -92,6 +92,11 @@ internal sealed class LogFollower(Session session)
                 "the service no longer knows this identity, so its directory was rolled back",
                 "if a backup was restored on purpose, ask for a new invitation and join from a new home");
         }
+        catch (NotFoundException refused)
+        {
+            // A log that does not exist is served as an empty one, which can be held against its pin. This cannot.
+            throw new IntegrityException("the service denies having a log instead of serving it", Replay.Hint, refused);
+        }
     }
 
     /// <returns>The logs that are still behind.</returns>

@@ -12,14 +12,15 @@ internal readonly record struct LocatedExtent(Part Part, long Start, BlockPass P
 internal sealed class ReadAccess
 {
     private readonly BoxHandle box;
+    private readonly IReadOnlyList<VersionId> files;
     private readonly Dictionary<(UploadId, long), BlockPass> passes = [];
 
     /// <summary>The index block that was opened last on each level, since a stream comes back for every extent.</summary>
     private readonly OpenIndex?[] recent = new OpenIndex?[Limits.IndexLevels + 1];
 
-    private ReadAccess(BoxHandle box, IReadOnlyList<BlockPass> granted)
+    private ReadAccess(BoxHandle box, IReadOnlyList<VersionId> files, IReadOnlyList<BlockPass> granted)
     {
-        this.box = box;
+        (this.box, this.files) = (box, files);
         foreach (BlockPass pass in granted)
         {
             passes[(pass.Upload, pass.Number)] = pass;
@@ -55,10 +56,12 @@ internal sealed class ReadAccess
         Session session = box.Session;
         var request = new ReadRequest(purpose, [.. versions.Select(version => version.Id)]);
         Record record = session.Sign(LogId.Access(box.Id), box.Read(state => state.Head()), request);
-        ReadGrant grant = await session.CallAsync(
-            (repository, credential) => repository.RequestReadAsync(credential, record.Signed, cancellationToken), cancellationToken);
+        ReadGrant grant = await box.DemandAsync(
+            (repository, credential) => repository.RequestReadAsync(credential, record.Signed, cancellationToken),
+            request.Versions,
+            cancellationToken);
         Replay.RequireIssued(session.Logs.Anchor(), record.Log, new Entry(grant.Stamp, record, default).Receipt);
-        return new ReadAccess(box, grant.Passes);
+        return new ReadAccess(box, request.Versions, grant.Passes);
     }
 
     /// <summary>The extents that overlap a range, in order. Only the index blocks above them are fetched, and verified.</summary>
@@ -66,12 +69,13 @@ internal sealed class ReadAccess
         BelowAsync([.. content.Parts.Select(part => (part, PassTo(content.Upload, part)))], 0, offset, offset + length, cancellationToken);
 
     /// <summary>Fills a buffer with stored bytes, which the caller must verify.</summary>
-    public Task FetchAsync(BlockPass pass, int offset, Memory<byte> destination, CancellationToken cancellationToken) => box.Session.CallAsync(
+    public Task FetchAsync(BlockPass pass, int offset, Memory<byte> destination, CancellationToken cancellationToken) => box.DemandAsync(
         async (repository, credential) =>
         {
             await repository.ReadBlockAsync(credential, pass, offset, destination, cancellationToken);
             return pass;
         },
+        files,
         cancellationToken);
 
     private BlockPass PassTo(UploadId upload, Part part) =>
@@ -106,8 +110,10 @@ internal sealed class ReadAccess
             return open.Children;
         }
 
-        IndexReply reply = await box.Session.CallAsync(
-            (repository, credential) => repository.ReadIndexAsync(credential, new IndexRequest(pass, index), cancellationToken), cancellationToken);
+        IndexReply reply = await box.DemandAsync(
+            (repository, credential) => repository.ReadIndexAsync(credential, new IndexRequest(pass, index), cancellationToken),
+            files,
+            cancellationToken);
         return IndexBlock.TryOpen(index, reply.Block.Span) is { } children && children.Length == reply.Passes.Count
             ? (recent[index.Level] = new OpenIndex(index, pass, [.. children.Zip(reply.Passes)])).Children
             : throw new IntegrityException("its index is not the one that its writer signed", Replay.Hint);
