@@ -1,0 +1,19 @@
+using Cryptonite.Tests.Support;
+
+namespace Cryptonite.Tests.Threats;
+
+/// <summary>The other tests would pass for the wrong reason if the client rejected whatever the kit makes.</summary>
+public sealed class KitTests : ThreatTest
+{
+    [Fact]
+    public async Task A_rebuilt_history_with_a_handmade_file_by_a_real_writer_is_accepted()
+    {
+        await Bob.BoxAsync();
+        var file = new HandmadeFile(Carol, "docs/c", Truth["docs/c"] = World.Bytes(300_000));
+        History history = (await HistoryAsync()).Plus(file.Commit(await Carol.KeyAsync()));
+
+        await Forger.ShowAsync(Bob, history, file.AddTo(await Forger.BlocksAsync()));
+
+        await AssertReadableAsync(Bob, "docs/c");
+    }
+}

@@ -1,0 +1,30 @@
+using Cryptonite.Homes;
+using Cryptonite.Tests.Http;
+using Cryptonite.Tests.Support;
+
+namespace Cryptonite.Tests.Threats;
+
+public sealed class RedirectTests : HttpTest
+{
+    [Theory]
+    [InlineData(302)]
+    [InlineData(307)]
+    public async Task A_redirect_is_caught_and_nothing_follows_it(int status)
+    {
+        await using World world = await World.StartAsync(Backend.Served);
+        int followed = 0;
+        Uri target = await OtherServerAsync(context => Task.FromResult(Interlocked.Increment(ref followed)));
+        Uri redirector = await OtherServerAsync(context =>
+        {
+            (context.Response.StatusCode, context.Response.Headers.Location) = (status, target.AbsoluteUri);
+            return Task.CompletedTask;
+        });
+        new Home(world.Options("alice")).WriteBinding(world.Alice.Session.Binding with { Location = redirector.AbsoluteUri });
+        CryptoniteClient alice = await world.OpenAsync("alice");
+
+        var caught = await Assert.ThrowsAsync<IntegrityException>(() => alice.ListBoxesAsync());
+
+        Assert.Contains("redirected", caught.Message);
+        Assert.Equal(0, followed);
+    }
+}
