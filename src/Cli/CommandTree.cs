@@ -13,6 +13,11 @@ internal static class CommandTree
         new PutCommand(),
         new DeleteCommand(),
         new LsCommand(),
+        new SyncCommand(),
+        new VersionsCommand(),
+        new RestoreCommand(),
+        new MvCommand(),
+        new CpCommand(),
 
         // Boxes
         new CommandGroup("box", "Manage boxes.")

@@ -32,6 +32,11 @@ internal sealed class Exclusions(IReadOnlyList<string> patterns)
 
     private static Regex Compile(string pattern)
     {
+        if (pattern.StartsWith('!'))
+        {
+            throw new InvalidInputException("a pattern cannot be negated", @"write \! for a name that starts with !");
+        }
+
         string glob = Nfc.Normalize(pattern.StartsWith("./", StringComparison.Ordinal) ? pattern[1..] : pattern);
         string body = glob.Trim('/');
         try

@@ -26,6 +26,9 @@ public sealed record SyncOptions
 
     /// <summary>Told of each block and each file as it is done.</summary>
     public IProgress<TransferProgress>? Progress { get; init; }
+
+    /// <summary>A longer plan is not kept but made again as it is carried out, which bounds memory.</summary>
+    internal int KeptSteps { get; init; } = 32_768;
 }
 
 /// <summary>What a sync does to one entry of the destination.</summary>

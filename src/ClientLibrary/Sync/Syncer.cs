@@ -5,9 +5,6 @@ namespace Cryptonite.Sync;
 /// <summary>One sync: plans all of it, checks the deletions against their guards, deletes, and then transfers.</summary>
 internal abstract class Syncer(SyncScope scope)
 {
-    /// <summary>A longer plan is not kept but made again as it is carried out, which bounds memory.</summary>
-    private const int KeptSteps = 32_768;
-
     protected SyncScope Scope => scope;
 
     protected Outcome Outcome { get; } = new(scope);
@@ -44,7 +41,7 @@ internal abstract class Syncer(SyncScope scope)
         var survey = new Survey(planner.Findings, deleting);
         await foreach (List<Step> page in planner.StepsAsync(cancellationToken))
         {
-            survey.Add(page);
+            survey.Add(page, scope.Options.KeptSteps);
         }
 
         scope.Baseline.Save();
@@ -132,12 +129,12 @@ internal abstract class Syncer(SyncScope scope)
 
         public long Bytes { get; private set; }
 
-        public void Add(List<Step> page)
+        public void Add(List<Step> page, int keptSteps)
         {
             Steps += page.Count;
             Deletions += page.Count(step => step.Action == SyncAction.Delete);
             Bytes += page.Sum(step => step.Bytes);
-            Plan = Steps > KeptSteps ? null : Plan;
+            Plan = Steps > keptSteps ? null : Plan;
             Plan?.AddRange(page);
         }
     }
