@@ -1,0 +1,85 @@
+using Cryptonite.Tests.Support;
+
+namespace Cryptonite.Tests.Cli;
+
+public sealed class ServeCommandTests : IAsyncDisposable
+{
+    private readonly Shell shell = new();
+
+    private CliUser Alice => shell.Alice;
+
+    [Fact]
+    public async Task Each_member_of_a_served_box_can_do_what_their_role_allows()
+    {
+        (RunningCommand server, _) = await shell.ServeAsync();
+        (CliUser bob, CliUser carol) = (await shell.EnrolAsync("bob"), await shell.EnrolAsync("carol"));
+        CliUser dave = await shell.EnrolAsync("dave");
+        await Alice.RunAsync("box create meters --reader bob --writer carol");
+        await Alice.RunAsync("post - meters:f", input: "one");
+
+        await carol.RunAsync("put - alice/meters:f", input: "two");
+        await bob.RunAsync("get alice/meters:f -", prints: "two");
+        await bob.RunAsync("put - alice/meters:f", input: "three", exit: 5);
+        await bob.RunAsync("get meters:f -", exit: 4, says: "USER/BOX");
+        await dave.RunAsync("get alice/meters:f -", prints: "", exit: 4);
+
+        (await server.SignalAsync("TERM")).Expect(exit: 0);
+        await bob.RunAsync("ls", exit: 8);
+    }
+
+    [Fact]
+    public async Task Posts_with_the_same_members_share_a_box()
+    {
+        await shell.InitAsync();
+        (CliUser bob, _) = (await shell.EnrolAsync("bob"), await shell.EnrolAsync("carol"));
+        shell.Write("a", "1");
+        shell.Write("b", "2");
+
+        string box = (await Alice.RunAsync("post a --reader bob,carol --json")).Column("box").Single();
+
+        await Alice.RunAsync("post b --reader Carol --reader bob", prints: $"{box}:b");
+        await bob.RunAsync($"get alice/{box}:b -", prints: "2");
+        await Alice.RunAsync("post a x: --reader bob", exit: 2, says: "excludes");
+        await Alice.RunAsync("post a --reader ,", exit: 2, says: "empty");
+    }
+
+    [Fact]
+    public async Task Invitations_skip_the_enrolled_survive_mail_and_work_once()
+    {
+        await shell.InitAsync();
+
+        Outcome many = await Alice.RunAsync("invite bob alice carol --expires 12h", says: "alice is enrolled already");
+
+        Assert.Equal(["bob", "carol"], many.Lines.Select(line => line.Split(',')[0]));
+        string[] pieces = [.. many.Lines[0]["bob,".Length..].Chunk(60).Select(piece => new string(piece))];
+        await shell.User("bob").RunAsync("join -", input: "  " + string.Join("\r\n  ", pieces));
+        await shell.User("eve").RunAsync($"join {string.Join(' ', pieces)}", exit: 5);
+        await Alice.RunAsync("invite bob", prints: "", exit: 6, says: "--replace");
+        Assert.Equal(["bob"], (await Alice.RunAsync("invite bob --replace --json")).Column("name"));
+    }
+
+    [Fact]
+    public async Task Serve_takes_the_homes_own_repository_by_default()
+    {
+        await Alice.RunAsync("init");
+
+        RunningCommand server = Alice.Start("serve --listen http://127.0.0.1:0 --path-prefix /files --json");
+
+        Assert.Matches("\"url\":\"http://127.0.0.1:\\d+/files/?\".*\"setupInvitationFile\":null", await server.ReadLineAsync());
+    }
+
+    [Fact]
+    public async Task A_file_goes_through_Azure_storage()
+    {
+        Alice.Variables["AZURE_STORAGE_CONNECTION_STRING"] = (await SharedAzurite.GetAsync()).ConnectionString;
+        await shell.ServeAsync($"--storage azure:t{Guid.NewGuid():N}");
+        shell.Write("big", World.Bytes(5 << 20));
+
+        await Alice.RunAsync("post big");
+        await Alice.RunAsync("get home:big copy");
+
+        Assert.Equal(World.Bytes(5 << 20), await File.ReadAllBytesAsync(shell["copy"]));
+    }
+
+    public ValueTask DisposeAsync() => shell.DisposeAsync();
+}

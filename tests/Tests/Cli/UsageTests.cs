@@ -1,0 +1,72 @@
+using System.CommandLine;
+using System.CommandLine.Parsing;
+using Cryptonite.Cli;
+using Cryptonite.Cli.Parsing;
+using Cryptonite.Cli.Terminal;
+
+namespace Cryptonite.Tests.Cli;
+
+public sealed class UsageTests : IAsyncDisposable
+{
+    private readonly Shell shell = new();
+
+    [Theory]
+    [InlineData("psot a", "there is no command \"psot\"")]
+    [InlineData("box", "cryptonite box needs a command after it")]
+    [InlineData("post", "SRC is missing")]
+    [InlineData("post a b: c", "too many arguments for post")]
+    [InlineData("post a --reader", "--reader needs a value")]
+    [InlineData("invite bob --expire 3d", "invite has no option \"--expire\"")]
+    [InlineData("ls --passphrase=hunter2", "ls has no option \"--passphrase\"")]
+    [InlineData("get b:f --offset -1", "--offset takes a whole number from 0 up")]
+    [InlineData("ls --home \"\"", "an argument is empty")]
+    [InlineData("invite bob --expires 7", "\"7\" is not a length of time")]
+    [InlineData("invite bob --expires 2000000000w", "\"2000000000w\" is not a length of time")]
+    [InlineData("a-long-secret-that-was-pasted-in-the-wrong-place", "there is no command of that name")]
+    public async Task A_mistake_gets_one_line_and_a_hint(string line, string message)
+    {
+        Outcome outcome = await shell.Alice.RunAsync(line, prints: "", exit: 2, says: $"cryptonite: {message}\nhint: ");
+
+        Assert.Equal(2, outcome.Errors.Count(c => c == '\n'));
+    }
+
+    [Theory]
+    [InlineData("", "cryptonite post report.pdf")]
+    [InlineData("--help", "cryptonite post report.pdf")]
+    [InlineData("get --help", "cryptonite get home:report.pdf")]
+    [InlineData("box create -h", "cryptonite box create meters")]
+    public async Task Help_ends_with_examples(string line, string example) =>
+        Assert.Contains($"Examples:\n  {example}", (await shell.Alice.RunAsync(line)).Output);
+
+    [Fact]
+    public async Task Only_verbose_shows_a_stack_trace()
+    {
+        Assert.DoesNotContain("   at ", (await shell.Alice.RunAsync("whoami", exit: 4)).Errors);
+        await shell.Alice.RunAsync("whoami --verbose", exit: 4, says: "   at ");
+    }
+
+    [Fact]
+    public void Every_command_has_examples_and_the_parser_accepts_them()
+    {
+        foreach (CliCommand command in Below(CommandTree.Build()))
+        {
+            Assert.NotEmpty(command.Examples);
+            Assert.All(command.Examples, example =>
+            {
+                string[] words = [.. CommandLineParser.SplitCommandLine(example)
+                    .SkipWhile(word => word != "cryptonite").Skip(1).TakeWhile(word => word is not ("<" or ">" or "|"))];
+                Assert.NotNull(CommandLine.Select(CommandLine.Parse(CommandTree.Build(), words), new Output(json: false)));
+            });
+        }
+    }
+
+    [Fact]
+    public void The_bar_gives_the_rate_and_the_time_left() => Assert.Equal(
+        "20.0 MiB of 1.0 GiB, 3 items, 10.0 MiB/s, 1:41 left",
+        ProgressBar.Describe(new(20 << 20, 1 << 30, 3), TimeSpan.FromSeconds(2)));
+
+    public ValueTask DisposeAsync() => shell.DisposeAsync();
+
+    private static IEnumerable<CliCommand> Below(Command command) =>
+        command is CliCommand leaf ? [leaf] : command.Subcommands.SelectMany(Below);
+}
