@@ -116,7 +116,8 @@ public sealed class FileCommandTests : IAsyncLifetime
         await Alice.ScriptAsync("(printf '<'; cryptonite get b:big -; printf '>') > out");
         Outcome closed = await Alice.ScriptAsync("(cryptonite get b:big -; echo $? >&2) | head -c 1 > /dev/null");
 
-        Assert.Equal([(byte)'<', .. World.Bytes(3 << 20), (byte)'>'], await File.ReadAllBytesAsync(shell["out"]));
+        byte[] expected = [(byte)'<', .. World.Bytes(3 << 20), (byte)'>'];
+        Assert.Equal(expected, await File.ReadAllBytesAsync(shell["out"]));
         Assert.Equal("141\n", closed.Errors);
     }
 

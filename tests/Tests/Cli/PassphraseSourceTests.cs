@@ -46,6 +46,7 @@ public sealed class PassphraseSourceTests : IAsyncLifetime
         await Alice.RunAsync("ls --passphrase-file empty", exit: 2, says: "no passphrase");
         await Alice.RunAsync("ls --passphrase-file absent", exit: 4, says: "no file absent");
         await Alice.RunAsync("ls --passphrase-command \"exit 9\"", exit: 1, says: "status 9");
+        await Alice.RunAsync("post - b:f --passphrase-file -", input: Passphrase, exit: 2, says: "one purpose");
     }
 
     [Fact]
