@@ -2,6 +2,7 @@ using Azure;
 using Azure.Core;
 using Azure.Core.Pipeline;
 using Azure.Data.Tables;
+using Azure.Data.Tables.Models;
 using Azure.Identity;
 using Azure.Storage.Blobs;
 
@@ -83,10 +84,23 @@ internal static class AzureAccount
         }
         catch (RequestFailedException missing) when (missing.Status == 404)
         {
-            await table.CreateIfNotExistsAsync(cancellationToken);
+            await CreateTableAsync(table, cancellationToken);
         }
 
         return true;
+    }
+
+    // The library's CreateIfNotExists serialises by reflection, which a Native AOT program cannot do.
+    private static async Task CreateTableAsync(TableClient table, CancellationToken cancellationToken)
+    {
+        try
+        {
+            await table.CreateAsync(cancellationToken);
+        }
+        catch (RequestFailedException clash) when (clash.ErrorCode == TableErrorCode.TableAlreadyExists)
+        {
+            // Another instance created it first.
+        }
     }
 
     private static async Task<bool> EnsureContainerAsync(
