@@ -58,6 +58,9 @@ internal static class CommandTree
         },
 
         // Evidence
+        new AuditCommand(),
+        new CheckpointCommand(),
+        new EvidenceCommand(),
 
         // Services and upkeep
         new ServeCommand(),

@@ -19,7 +19,8 @@ internal sealed class FrameReader
     public static T Judge<T>(Stream stream, string label, string repository, Func<FrameReader, Hash, T> judge)
     {
         Hash fingerprint = Hash.TryParse(repository.Trim()) ?? throw new InvalidInputException(
-            "a repository's fingerprint is 64 hexadecimal digits", "any of its users sees it in \"cryptonite whoami\"");
+            "a repository's fingerprint is 64 hexadecimal digits",
+            "any of its users sees it in \"cryptonite whoami --json\"");
         byte[] expected = FrameWriter.FirstLine(label);
         var line = new byte[expected.Length];
         stream.ReadAtLeast(line, line.Length, throwOnEndOfStream: false);
