@@ -2,7 +2,7 @@ using System.Globalization;
 
 namespace Cryptonite.Cli.Parsing;
 
-/// <summary>Points in time as people type them: ISO 8601, in this machine's zone unless one is given, or an age.</summary>
+/// <summary>Times as people type them: ISO 8601, in this machine's zone unless one is given, or an age.</summary>
 internal static class Moments
 {
     // Only year-first forms: 01/02/2026 is another day in another country.

@@ -10,9 +10,11 @@ namespace Cryptonite.Cli.Terminal;
 /// an event of its own.</remarks>
 internal sealed partial class AuditPrinter(Output output, bool csv, bool withBox) : IDisposable
 {
+    private const string UtcForm = "yyyy-MM-dd'T'HH:mm:ss.fff'Z'";
+
     private static readonly (string Name, Func<AuditEvent, object?> Value)[] Fields =
     [
-        ("time", found => found.Time.UtcDateTime.ToString("yyyy-MM-dd'T'HH:mm:ss.fff'Z'", CultureInfo.InvariantCulture)),
+        ("time", found => found.Time.UtcDateTime.ToString(UtcForm, CultureInfo.InvariantCulture)),
         ("user", found => found.User),
         ("operation", found => found.Operation),
         ("path", found => found.Path),

@@ -64,7 +64,8 @@ internal static class AuditExport
         return manifest;
     }
 
-    private static void ReadLogs(FrameReader file, Manifest manifest, Ledger ledger, CancellationToken cancellationToken)
+    private static void ReadLogs(
+        FrameReader file, Manifest manifest, Ledger ledger, CancellationToken cancellationToken)
     {
         (LogId, Checkpoint)[] logs =
         [

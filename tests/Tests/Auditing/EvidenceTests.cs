@@ -76,13 +76,13 @@ public sealed class EvidenceTests : AuditTest
     {
         using var seed = Secret.Random();
         using var key = new SigningKey(seed);
-        Receipt Signed(Checkpoint at) => new(at, key.Sign(Receipt.Digest(Alice.Session.Binding.Repository, Changes, at)));
-        await PlantAsync(Alice.Session.Sign(
-            LogId.Directory, Alice.Session.Pins.Receipt(LogId.Directory)!.Checkpoint, new ReplaceServiceKey(key.Signer)));
+        Hash repository = Alice.Session.Binding.Repository;
+        Receipt Signed(Checkpoint at) => new(at, key.Sign(Receipt.Digest(repository, Changes, at)));
+        Checkpoint seen = Alice.Session.Pins.Receipt(LogId.Directory)!.Checkpoint;
+        await PlantAsync(Alice.Session.Sign(LogId.Directory, seen, new ReplaceServiceKey(key.Signer)));
         await Alice.Session.Logs.SyncAsync([], default);
 
-        new Evidence(
-            Alice.Session.Binding.Repository, Changes, Signed(new(9, default)), Signed(new(9, Hash.OfContent("b"u8))))
+        new Evidence(repository, Changes, Signed(new(9, default)), Signed(new(9, Hash.OfContent("b"u8))))
             .Report(Alice.Session);
 
         Assert.Contains(Judge(Alice).Findings, line => line.Contains("only on the word of administrator alice"));
@@ -109,7 +109,7 @@ public sealed class EvidenceTests : AuditTest
     private Task<IntegrityException> RefusesAsync(CryptoniteClient client) =>
         Assert.ThrowsAsync<IntegrityException>(() => BoxOf(client));
 
-    /// <summary>A data folder whose third entry differs from the one that alice has seen, and which is longer.</summary>
+    /// <summary>A data folder with a longer log, whose third entry is not the one that alice has seen.</summary>
     private async Task<string> ForkAsync()
     {
         string fork = Backup();

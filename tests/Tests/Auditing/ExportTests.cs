@@ -12,7 +12,8 @@ public sealed class ExportTests : AuditTest
         using AuditTrail trail = Verify(await ExportAsync());
 
         Assert.Equal(await EventsAsync(Dave), trail.Events());
-        Assert.Equal((Meters.Id, "alice", 3, 2), (trail.Box, trail.ExportedBy, trail.ChangeEntries, trail.AccessEntries));
+        Assert.Equal(
+            (Meters.Id, "alice", 3, 2), (trail.Box, trail.ExportedBy, trail.ChangeEntries, trail.AccessEntries));
     }
 
     [Fact]

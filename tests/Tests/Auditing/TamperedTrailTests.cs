@@ -105,6 +105,8 @@ public sealed class TamperedTrailTests : AuditTest
 
         EvidenceReport report = Judge(dave);
         Assert.Equal((Access.Name, 1, isFork), (report.Log, report.Position, report.ProvesFork));
+        await dave.ResetTrustAsync();
+        Assert.Equal(laterReads, (await EventsAsync(dave)).Count(found => found.Operation == "get"));
     }
 
     private static UnverifiedEntry Backdated(UnverifiedEntry received)

@@ -19,7 +19,8 @@ internal sealed class Cluster(FaultyAzure storage, LoadBalancer balancer) : IAsy
 
     public IReadOnlyList<(RunningCommand Process, Uri Url)> Instances { get; private set; } = [];
 
-    public static async Task<Cluster> CreateAsync() => new(await FaultyAzure.StartAsync(), await LoadBalancer.StartAsync());
+    public static async Task<Cluster> CreateAsync() =>
+        new(await FaultyAzure.StartAsync(), await LoadBalancer.StartAsync());
 
     public async Task StartAsync(int instances)
     {
@@ -39,7 +40,8 @@ internal sealed class Cluster(FaultyAzure storage, LoadBalancer balancer) : IAsy
     {
         CliUser host = Shell.User($"host-{number}");
         host.Variables["AZURE_STORAGE_CONNECTION_STRING"] = storage.ConnectionString;
-        RunningCommand process = host.Start($"serve --json --data data-{number} --storage {spec} --key-file service-key "
+        RunningCommand process = host.Start(
+            $"serve --json --data data-{number} --storage {spec} --key-file service-key "
             + $"--listen http://127.0.0.1:0 --public-url {balancer.Url}");
         var url = new Uri((string)JsonNode.Parse(await process.ReadLineAsync())!["url"]!);
         balancer.Add(url);

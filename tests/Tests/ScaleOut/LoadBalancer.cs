@@ -70,10 +70,18 @@ internal sealed class LoadBalancer : IAsyncDisposable
         {
             Interlocked.Increment(ref failures);
             context.Response.StatusCode = StatusCodes.Status502BadGateway;
-            lock (instances)
+            if (failure.HttpRequestError is HttpRequestError.ConnectionError)
             {
-                instances.RemoveAll(dead => dead == instance && failure.HttpRequestError is HttpRequestError.ConnectionError);
+                Remove(instance);
             }
+        }
+    }
+
+    private void Remove(Uri instance)
+    {
+        lock (instances)
+        {
+            instances.Remove(instance);
         }
     }
 

@@ -42,8 +42,8 @@ public sealed class ManyInstancesTests : IAsyncLifetime
         await AssertContentsAsync(box);
         Assert.All(cluster.Instances, instance => Assert.True(cluster.Balancer.AnsweredBy(instance.Url) > Writers));
         Assert.True(cluster.Balancer.Failures > 0, "No request met the dead instance.");
-        Assert.Superset(
-            new HashSet<AzureFault> { AzureFault.Throttled, AzureFault.LostResponse }, cluster.Storage.Injected.ToHashSet());
+        Assert.Contains(AzureFault.Throttled, cluster.Storage.Injected);
+        Assert.Contains(AzureFault.LostResponse, cluster.Storage.Injected);
     }
 
     public async ValueTask DisposeAsync()
@@ -62,8 +62,8 @@ public sealed class ManyInstancesTests : IAsyncLifetime
         return client;
     }
 
-    private async Task<CryptoniteClient> JoinAsync(KeyValuePair<string, string> invitation) =>
-        Keep(await CryptoniteClient.JoinAsync(invitation.Value, new() { Home = cluster.Shell.User(invitation.Key).Home }));
+    private async Task<CryptoniteClient> JoinAsync(KeyValuePair<string, string> invitation) => Keep(
+        await CryptoniteClient.JoinAsync(invitation.Value, new() { Home = cluster.Shell.User(invitation.Key).Home }));
 
     private async Task WriteAsync(StrongBox box, string user, string contested)
     {
