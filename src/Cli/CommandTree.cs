@@ -64,6 +64,7 @@ internal static class CommandTree
 
         // Services and upkeep
         new ServeCommand(),
+        new RecoverCommand(),
         new CommandGroup("admin", "Check, sweep and move a repository's storage.")
         {
             new AdminCheckCommand(),

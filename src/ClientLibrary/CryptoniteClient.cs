@@ -11,6 +11,7 @@ public sealed class CryptoniteClient : IAsyncDisposable
     private CryptoniteClient(Session session) => (Session, Users) = (session, new UserDirectory(session));
 
     /// <summary>The folder that holds the identity. Whoever loses it, and has no export, loses access.</summary>
+    /// <exception cref="InvalidInputException">The home lives in memory.</exception>
     public string Home => Session.Home.Folder;
 
     /// <summary>The service's URL, or the folder of an embedded repository.</summary>
@@ -67,6 +68,18 @@ public sealed class CryptoniteClient : IAsyncDisposable
         CryptoniteOptions? options = null, NewIdentity? identity = null, CancellationToken cancellationToken = default) =>
         new(await CertificateEnrolment.JoinAsync(
             options ?? new(), certificates, location, repositoryFingerprint, identity ?? new(), cancellationToken));
+
+    /// <summary>Writes every box that an identity may read to <c>USER/BOX</c> below a folder, from storage alone. It
+    /// verifies all as usual, needs no home, service or service key, and leaves no trace in the access logs.</summary>
+    /// <param name="storage">Opens the storage: <c>EmbeddedRepository.OpenForRecoveryAsync</c> in the service's package.</param>
+    /// <param name="identity">An exported identity.</param>
+    /// <param name="destination">The local folder.</param>
+    /// <param name="options">The passphrase, and what to read.</param>
+    /// <param name="cancellationToken">Stops the transfer. Files that were finished stay.</param>
+    public static Task<TransferReport> RecoverAsync(
+        Func<CancellationToken, Task<Repository>> storage, string identity, string destination,
+        RecoverOptions? options = null, CancellationToken cancellationToken = default) =>
+        new Transfers.Downloads.Salvage(destination, options ?? new()).RunAsync(storage, identity, cancellationToken);
 
     /// <summary>Splits <c>BOX:PATH</c>, a bare box, or a file's id into a box's address and a path in it.</summary>
     public static (string Box, string Path) SplitAddress(string address) => FileId.TryParse(address) is { } id

@@ -1,3 +1,5 @@
+using Microsoft.Extensions.Logging;
+
 namespace Cryptonite;
 
 /// <summary>Where a client keeps its identity, and how it reaches its repository.</summary>
@@ -5,6 +7,16 @@ public sealed class CryptoniteOptions
 {
     /// <summary>The home folder. By default <c>CRYPTONITE_HOME</c>, or else the platform's per-user data folder.</summary>
     public string? Home { get; set; }
+
+    /// <summary>An exported identity, for a home that lives in memory instead of a folder. It needs
+    /// <see cref="PinStore"/>, replays each box anew in every process, and resumes no transfer.</summary>
+    public string? Identity { get; set; }
+
+    /// <summary>Keeps the pins of a home in memory.</summary>
+    public IPinStore? PinStore { get; set; }
+
+    /// <summary>Receives events in the category <c>Cryptonite</c>. They hold ids and counts, never names or keys.</summary>
+    public ILoggerFactory? LoggerFactory { get; set; }
 
     /// <summary>Asked for the passphrase when the identity has one.</summary>
     public Func<CancellationToken, ValueTask<string>>? Passphrase { get; set; }

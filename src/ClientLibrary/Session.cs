@@ -1,5 +1,6 @@
 using Cryptonite.Boxes;
 using Cryptonite.Cryptography;
+using Cryptonite.Embedding;
 using Cryptonite.Homes;
 using Cryptonite.Logs;
 using Cryptonite.People;
@@ -7,6 +8,8 @@ using Cryptonite.Protocol;
 using Cryptonite.Replica;
 using Cryptonite.Transfers;
 using Cryptonite.Transfers.Resume;
+using Microsoft.Extensions.Logging;
+using Microsoft.Extensions.Logging.Abstractions;
 
 namespace Cryptonite;
 
@@ -23,12 +26,14 @@ internal sealed class Session : IAsyncDisposable
         (Home, Identity, this.repository, Binding, time) = (home, identity, repository, binding, options.Time);
         Pipeline = options.Pipeline ?? PipelineSettings.For(binding.IsEmbedded);
         HomeKey = identity.Seed.Derive(Labels.HomeKey);
-        Journals = new Journals(Path.Join(home.Folder, "resume"), HomeKey, time);
+        Journals = new Journals(home.FolderIfAny is { } folder ? Path.Join(folder, "resume") : null, HomeKey, time);
         Replica = home.OpenReplica();
-        Pins = new Pins(home.OpenPins());
+        Pins = new Pins(options.PinStore is { } kept ? new KeptPins(kept, HomeKey) : home.OpenPins());
         Logs = new LogFollower(this);
         Names = new NameBook(this);
         Boxes = new BoxFinder(this);
+        Logger = options.LoggerFactory?.CreateLogger("Cryptonite") ?? NullLogger.Instance;
+        Logger.Opened(identity.Fingerprint, binding.Repository);
     }
 
     public Home Home { get; }
@@ -54,6 +59,11 @@ internal sealed class Session : IAsyncDisposable
 
     public BoxFinder Boxes { get; }
 
+    public ILogger Logger { get; }
+
+    /// <summary>Whether this reads a copy of the storage, where no service can log a read or sign for it.</summary>
+    public bool IsRecovering => repository.IsReadOnly;
+
     public Fingerprint Me => Identity.Fingerprint;
 
     /// <summary>The service's URL, or the embedded repository's full path.</summary>
@@ -61,6 +71,11 @@ internal sealed class Session : IAsyncDisposable
 
     public static async Task<Session> OpenAsync(CryptoniteOptions options, CancellationToken cancellationToken)
     {
+        if (options is not { Identity: null, PinStore: null })
+        {
+            return await MemoryHome.OpenAsync(options, cancellationToken);
+        }
+
         var home = new Home(options);
         (Binding binding, StoredIdentity stored) = home.RequireEnrolled();
         Identity identity = await stored.OpenAsync(options, cancellationToken);
@@ -70,7 +85,11 @@ internal sealed class Session : IAsyncDisposable
     /// <summary>Durably changes what the home says about its repository. The open connection stays as it is.</summary>
     public void Rebind(Binding binding)
     {
-        Home.WriteBinding(binding);
+        if (Home.FolderIfAny is not null)
+        {
+            Home.WriteBinding(binding);
+        }
+
         (Binding, credential) = (binding, null);
     }
 
@@ -87,7 +106,18 @@ internal sealed class Session : IAsyncDisposable
         {
             clockError = await repository.GetTimeAsync(cancellationToken) - time.GetUtcNow();
             credential = null;
+            Logger.ClockDiffers(clockError);
             return await call(repository, CurrentCredential());
+        }
+        catch (UnreachableException)
+        {
+            Logger.Unreachable();
+            throw;
+        }
+        catch (CryptoniteException refused)
+        {
+            Logger.Refused(refused.Refusal);
+            throw;
         }
     }
 

@@ -4,7 +4,7 @@ using Cryptonite.Replica.Sqlite;
 namespace Cryptonite.Replica;
 
 /// <summary>Rows of state for any number of logs in one SQLite file, safe across threads and processes.</summary>
-internal sealed class StateStore : IDisposable
+internal class StateStore : IDisposable
 {
     private const string Schema = """
         PRAGMA cache_size=-16384;
@@ -95,6 +95,11 @@ internal sealed class StateStore : IDisposable
         return logs;
     });
 
+    /// <summary>Takes in what other processes have written. A file shows that by itself.</summary>
+    public virtual void Refresh()
+    {
+    }
+
     /// <summary>Makes sure that no deleted or overwritten row can still be found in the files.</summary>
     public void Scrub()
     {
@@ -113,7 +118,7 @@ internal sealed class StateStore : IDisposable
         }
     }
 
-    private T Transact<T>(bool write, Func<T> work)
+    protected virtual T Transact<T>(bool write, Func<T> work)
     {
         lock (gate)
         {

@@ -18,4 +18,13 @@ public static class EmbeddedRepository
         };
         return await DataFolder.OpenAsync(settings, cancellationToken);
     }
+
+    /// <summary>Opens a copy of a repository's storage for the SDK's <c>RecoverAsync</c>. It needs no service key, and
+    /// changes nothing in the folder or the storage.</summary>
+    /// <param name="folder">The data folder.</param>
+    /// <param name="storage">Its storage, if the folder does not remember it.</param>
+    /// <param name="cancellationToken">Stops the wait.</param>
+    public static Task<Repository> OpenForRecoveryAsync(
+        string folder, string? storage, CancellationToken cancellationToken) => Upkeep.ReadOnlyRepository.OpenAsync(
+        new ServiceSettings(folder) { Storage = storage is null ? null : StorageSpec.Parse(storage) }, cancellationToken);
 }

@@ -3,7 +3,7 @@ namespace Cryptonite.Cli.Commands;
 internal sealed class IdentityImportCommand : CliCommand
 {
     /// <summary>The largest export, with room for a mail program's quoting.</summary>
-    private const int LongestExport = 32 * 1024 * 1024;
+    public const int LongestExport = 32 * 1024 * 1024;
 
     private readonly Argument<string> file;
 

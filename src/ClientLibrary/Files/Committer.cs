@@ -1,6 +1,7 @@
 using System.Buffers;
 using Cryptonite.Boxes;
 using Cryptonite.Cryptography;
+using Cryptonite.Embedding;
 using Cryptonite.Logs;
 using Cryptonite.Protocol;
 
@@ -90,6 +91,7 @@ internal sealed class Committer(BoxHandle box)
             Tickets = [.. draft.Changes.SelectMany(planned => planned.Change.Upload?.Tickets ?? [])],
         };
         await Session.Logs.SubmitAsync(record, submission, cancellationToken);
+        Session.Logger.Committed(changes.Length, box.Id);
         await box.ReadFilesAsync(view => Settle(view, draft, changes), cancellationToken);
     }
 

@@ -40,7 +40,8 @@ internal sealed record Binding(Hash Repository, string Location, bool IsEmbedded
         output.Array(5).Int(Limits.Version).Hash(Repository).Text(Location).Bool(IsEmbedded).Bool(IsEnrolled);
 
     /// <summary>The URL, or the folder's full path.</summary>
-    public string FullLocation(Home home) => IsEmbedded ? Path.GetFullPath(Location, home.Folder) : Location;
+    public string FullLocation(Home home) =>
+        IsEmbedded && home.FolderIfAny is { } folder ? Path.GetFullPath(Location, folder) : Location;
 
     public async Task<Repository> ConnectAsync(Home home, CryptoniteOptions options, string? storage, CancellationToken cancellationToken)
     {

@@ -9,7 +9,12 @@ internal sealed class Home(CryptoniteOptions options)
 {
     private const string Variable = "CRYPTONITE_HOME";
 
-    public string Folder { get; } = Path.GetFullPath(options.Home ?? DefaultFolder());
+    /// <summary>Null for a home in memory.</summary>
+    public string? FolderIfAny { get; } =
+        options.Identity is null ? Path.GetFullPath(options.Home ?? DefaultFolder()) : null;
+
+    public string Folder => FolderIfAny ?? throw new InvalidInputException(
+        "that needs a home in a folder", "set CryptoniteOptions.Home instead of Identity");
 
     public string IdentityPath => Path.Join(Folder, "identity");
 
@@ -34,9 +39,9 @@ internal sealed class Home(CryptoniteOptions options)
             $"{Folder} holds no identity", "run \"cryptonite init\", or \"cryptonite join\" with an invitation"),
     };
 
-    public StateStore OpenReplica() => StateStore.OpenCache(Path.Join(Folder, "cache"));
+    public StateStore OpenReplica() => FolderIfAny is null ? InMemory() : StateStore.OpenCache(Path.Join(Folder, "cache"));
 
-    public StateStore OpenPins() => new(Path.Join(Folder, "pins.db"), durable: true);
+    public StateStore OpenPins() => FolderIfAny is null ? InMemory() : new(Path.Join(Folder, "pins.db"), durable: true);
 
     /// <summary>Makes the folder, and keeps other processes from setting it up at the same time.</summary>
     public async Task<IDisposable> LockAsync(CancellationToken cancellationToken)
@@ -61,6 +66,8 @@ internal sealed class Home(CryptoniteOptions options)
             }
         }
     }
+
+    private static StateStore InMemory() => new(Replica.Sqlite.Database.InMemory, durable: false);
 
     private static byte[] Token<T>(string label, T value)
         where T : IEncodable<T> => Encoding.ASCII.GetBytes(Armor.Encode(label, value.Encode()) + "\n");

@@ -1,4 +1,5 @@
 using Cryptonite.Auditing;
+using Cryptonite.Embedding;
 using Cryptonite.Protocol;
 using Cryptonite.Replica;
 
@@ -32,13 +33,14 @@ internal sealed record Evidence(Hash Repository, LogId Log, Receipt Seen, Receip
         IsFork
             ? $"{Log} has a different history from the one seen before, at entry {Seen.Position}"
             : $"{Log} was rolled back from entry {Seen.Position} to {Served?.Position ?? 0}",
-        Reset);
+        session.IsRecovering ? "if the copy is older than the exported identity, add --accept-older" : Reset);
 
     public void Raise(Session session) => throw Report(session);
 
     /// <summary>Saves the receipts if the service signed them, and says where.</summary>
     public IntegrityException Report(Session session, string message, string advice)
     {
+        session.Logger.Diverged(Log, Seen.Position);
         if (KeyHistory.Load(session) is not { } keys)
         {
             return new IntegrityException(message, advice);
@@ -54,23 +56,29 @@ internal sealed record Evidence(Hash Repository, LogId Log, Receipt Seen, Receip
         // A replay checks only each batch's last receipt, so an earlier one may be worthless. The pin never is.
         Receipt? seen = new[] { Seen, session.Pins.Receipt(Log) }
             .FirstOrDefault(receipt => receipt is not null && keys.SignerOf(Log, receipt) is not null);
-        return new IntegrityException(
-            message,
-            seen is null ? advice : $"the evidence is in {(this with { Seen = seen }).Save(session, keys)}; {advice}");
+        Evidence? signed = seen is null ? null : this with { Seen = seen };
+        return signed is null ? new IntegrityException(message, advice)
+            : session.Home.FolderIfAny is null
+                ? new IntegrityException(message, advice) { Data = { [Label] = signed.ToFile(keys) } }
+                : new IntegrityException(message, $"the evidence is in {signed.Save(session, keys)}; {advice}");
     }
 
-    private string Save(Session session, KeyHistory keys)
+    private byte[] ToFile(KeyHistory keys)
     {
         using var content = new MemoryStream();
         var file = FrameWriter.Start(content, Label);
         file.Write(this.Encode());
         keys.Write(file);
+        return content.ToArray();
+    }
 
+    private string Save(Session session, KeyHistory keys)
+    {
         // The name differs with the receipts, so a later and stronger finding never loses to an earlier one.
         string folder = Path.Join(session.Home.Folder, "evidence");
         string path = Path.Join(folder, $"{Log.Name}-{Seen.Position}-{Hash.OfContent(this.Encode()).ToString()[..8]}");
         Disk.CreatePrivateFolder(folder);
-        Disk.TryCreateFile(path, content.ToArray());
+        Disk.TryCreateFile(path, ToFile(keys));
         return path;
     }
 }

@@ -18,6 +18,7 @@ internal sealed class LogFollower(Session session)
     public async Task<HashSet<LogId>> SyncAsync(
         IEnumerable<LogId> logs, Dictionary<LogId, CryptoniteException>? broken, CancellationToken cancellationToken)
     {
+        session.Pins.Store.Refresh();
         HashSet<LogId> denied = [];
         foreach (LogId[] batch in logs.Prepend(LogId.Directory).Distinct().Chunk(Limits.CursorsPerRequest))
         {

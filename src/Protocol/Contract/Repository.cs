@@ -13,6 +13,9 @@ public abstract class Repository : IAsyncDisposable
     /// <summary>For an embedded repository, what admits its first administrator. Otherwise null.</summary>
     internal virtual Invitation? SetupInvitation => null;
 
+    /// <summary>True for storage that is read with no service. No reply from a network can make it so.</summary>
+    internal virtual bool IsReadOnly => false;
+
     /// <inheritdoc/>
     public abstract ValueTask DisposeAsync();
 

@@ -60,7 +60,7 @@ internal sealed class AuditManager(LogReplicas replicas, Appender appender, Gate
     private static bool IsWorthNoting(Refusal reason) =>
         reason is not (Refusal.Stale or Refusal.Busy or Refusal.Unavailable or Refusal.StorageFull or Refusal.Damaged);
 
-    private static List<(UploadId Upload, Part Part)> BlocksOf(IStateView state, Record record, ReadRequest request)
+    internal static List<(UploadId Upload, Part Part)> BlocksOf(IStateView state, Record record, ReadRequest request)
     {
         AccessRules.CheckSeen(state, record);
         Dictionary<(UploadId, long), (UploadId, Part)> blocks = [];

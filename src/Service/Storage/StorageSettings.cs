@@ -15,6 +15,16 @@ internal sealed class StorageSettings
     /// <summary>How long a failing request is tried again before storage counts as unavailable.</summary>
     public TimeSpan Patience { get; init; } = TimeSpan.FromSeconds(8);
 
+    /// <summary>Whether opening must create nothing and leave nothing behind.</summary>
+    public bool OnlyReads { get; private set; }
+
+    public StorageSettings ForReading()
+    {
+        var copy = (StorageSettings)MemberwiseClone();
+        copy.OnlyReads = true;
+        return copy;
+    }
+
     public static StorageSettings FromEnvironment() => new()
     {
         AzureConnectionString = Environment.GetEnvironmentVariable(ConnectionStringVariable),

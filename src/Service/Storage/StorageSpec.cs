@@ -44,13 +44,14 @@ internal sealed record StorageSpec
 
     public Task<Stores> OpenAsync(string dataFolder, StorageSettings settings, CancellationToken cancellationToken) =>
         azureName is null
-            ? Task.FromResult(OpenLocal(dataFolder))
+            ? Task.FromResult(OpenLocal(dataFolder, settings))
             : OpenAzureAsync(azureName, settings, cancellationToken);
 
     public override string ToString() => azureName is null ? LocalText : AzurePrefix + azureName;
 
-    private static Stores OpenLocal(string dataFolder) =>
-        new(new SqliteLogStore(Path.Join(dataFolder, LogsFile)), new FileBlockStore(Path.Join(dataFolder, "blocks")));
+    private static Stores OpenLocal(string dataFolder, StorageSettings settings) => new(
+        new SqliteLogStore(Path.Join(dataFolder, LogsFile), settings.OnlyReads),
+        new FileBlockStore(Path.Join(dataFolder, "blocks")));
 
     // Compiling a call into the Azure back end loads its libraries, which a local repository should not pay for.
     [MethodImpl(MethodImplOptions.NoInlining)]

@@ -7,9 +7,9 @@ using Cryptonite.Protocol;
 namespace Cryptonite.Transfers.Downloads;
 
 /// <summary>One get: decides what needs fetching and where it goes, and feeds it to the pipeline.</summary>
-internal sealed class Downloader(BoxHandle box, GetOptions options)
+internal sealed class Downloader(BoxHandle box, GetOptions options, Tally? shared = null)
 {
-    private readonly Tally tally = new(options);
+    private readonly Tally tally = shared ?? new(options);
 
     private bool IsRange => options is not { Offset: 0, Length: null };
 
@@ -49,6 +49,12 @@ internal sealed class Downloader(BoxHandle box, GetOptions options)
 
         return tally.Report();
     }
+
+    /// <summary>Fetches each file to its place in a tree, which the caller finishes.</summary>
+    public Task FetchAsync(
+        IAsyncEnumerable<List<DFile>> pages, DestinationTree tree, Func<DFile, string> place,
+        CancellationToken cancellationToken) =>
+        new DownloadPipeline(box, tally).RunAsync(WantedAsync(pages, tree, place, cancellationToken), cancellationToken);
 
     private async Task<DFile> LocateAsync(string path, CancellationToken cancellationToken)
     {
@@ -93,7 +99,9 @@ internal sealed class Downloader(BoxHandle box, GetOptions options)
             await PlaceAsync(folder, tree, under, cancellationToken);
         }
 
-        await new DownloadPipeline(box, tally).RunAsync(WantedAsync(folder, tree, under, cancellationToken), cancellationToken);
+        int depth = RemotePath.Depth(folder.Path);
+        string Place(DFile file) => RemotePath.Join(under, RemotePath.Split(file.Path, depth).Relative);
+        await FetchAsync(Pages(folder, cancellationToken), tree, Place, cancellationToken);
         try
         {
             tree.Finish();
@@ -110,18 +118,18 @@ internal sealed class Downloader(BoxHandle box, GetOptions options)
         new FolderWalk(folder.Path, recursive: true, deleted: false).PagesAsync(box, cancellationToken);
 
     private async IAsyncEnumerable<List<IncomingFile>> WantedAsync(
-        DFile folder, DestinationTree tree, string under, [EnumeratorCancellation] CancellationToken cancellationToken)
+        IAsyncEnumerable<List<DFile>> pages, DestinationTree tree, Func<DFile, string> place,
+        [EnumeratorCancellation] CancellationToken cancellationToken)
     {
-        int depth = RemotePath.Depth(folder.Path);
-        await foreach (List<DFile> page in Pages(folder, cancellationToken))
+        await foreach (List<DFile> page in pages.WithCancellation(cancellationToken))
         {
             List<IncomingFile> wanted = [];
             foreach (DFile file in page)
             {
                 try
                 {
-                    string relative = file.Problem is null ? RemotePath.Split(file.Path, depth).Relative : throw Damaged(file);
-                    if (await PlaceAsync(file, tree, RemotePath.Join(under, relative), cancellationToken) is { } incoming)
+                    string relative = file.Problem is null ? place(file) : throw Damaged(file);
+                    if (await PlaceAsync(file, tree, relative, cancellationToken) is { } incoming)
                     {
                         wanted.Add(incoming);
                     }

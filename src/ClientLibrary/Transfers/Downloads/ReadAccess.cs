@@ -1,5 +1,6 @@
 using System.Runtime.CompilerServices;
 using Cryptonite.Boxes;
+using Cryptonite.Embedding;
 using Cryptonite.Protocol;
 using Cryptonite.Replica;
 
@@ -60,7 +61,12 @@ internal sealed class ReadAccess
             (repository, credential) => repository.RequestReadAsync(credential, record.Signed, cancellationToken),
             request.Versions,
             cancellationToken);
-        Replay.RequireIssued(session.Logs.Anchor(), record.Log, new Entry(grant.Stamp, record, default).Receipt);
+        if (!session.IsRecovering)
+        {
+            Replay.RequireIssued(session.Logs.Anchor(), record.Log, new Entry(grant.Stamp, record, default).Receipt);
+        }
+
+        session.Logger.Reading(request.Versions.Count, box.Id);
         return new ReadAccess(box, request.Versions, grant.Passes);
     }
 

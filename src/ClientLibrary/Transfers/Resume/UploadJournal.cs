@@ -1,4 +1,5 @@
 using Cryptonite.Boxes;
+using Cryptonite.Embedding;
 using Cryptonite.Files;
 using Cryptonite.LocalFiles;
 using Cryptonite.Protocol;
@@ -41,6 +42,7 @@ internal sealed class UploadJournal : IDisposable
 
         if (TryContinue(journal, box) is { } earlier && earlier.start.Source == SourceState.Of(source))
         {
+            box.Session.Logger.Resuming(box.Id, earlier.stored.Count);
             return earlier;
         }
 

@@ -9,7 +9,9 @@ internal sealed class OwnFolders(Session session)
     public IEnumerable<LocalEntry> LeaveOut(IEnumerable<LocalEntry> entries, Action<LocalEntry, Exception> report)
     {
         // Folders are recognised by a file in them, so that no link on the way to either can hide one.
-        HashSet<long> own = [.. new[] { session.Home.IdentityPath, Path.Join(session.Location, "service-key") }
+        List<string> keys = [Path.Join(session.Location, "service-key")];
+        keys.AddRange(session.Home.FolderIfAny is null ? [] : [session.Home.IdentityPath]);
+        HashSet<long> own = [.. keys
             .Select(path => LocalTree.Stat(path, followLink: true)?.ChangeStamp).OfType<long>()];
         bool IsOwn(LocalEntry folder) => Holds(folder, "identity") || Holds(folder, "service-key");
         bool Holds(LocalEntry folder, string name) =>

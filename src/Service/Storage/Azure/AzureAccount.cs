@@ -37,8 +37,12 @@ internal static class AzureAccount
                 $"set {StorageSettings.ConnectionStringVariable}, or {StorageSettings.AccountVariable} for Entra ID"),
         };
         BlobContainerClient container = blobs.GetBlobContainerClient(name);
-        await requests.SendAsync(() => EnsureTableAsync(table, cancellationToken), cancellationToken);
-        await requests.SendAsync(() => EnsureContainerAsync(container, cancellationToken), cancellationToken);
+        if (!settings.OnlyReads)
+        {
+            await requests.SendAsync(() => EnsureTableAsync(table, cancellationToken), cancellationToken);
+            await requests.SendAsync(() => EnsureContainerAsync(container, cancellationToken), cancellationToken);
+        }
+
         var urls = new BlobUrlSigner(entra ? blobs : null, requests);
         return new Stores(new TableLogStore(table, requests), new BlobBlockStore(container, urls, requests));
     }

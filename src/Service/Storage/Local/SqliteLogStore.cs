@@ -8,10 +8,13 @@ internal sealed class SqliteLogStore : ILogStore
 {
     private readonly LogConnections connections;
     private readonly GroupWriter writer;
+    private readonly LogSnapshot? snapshot;
 
-    public SqliteLogStore(string path)
+    /// <param name="onlyReads">Works on a temporary copy, so that nothing at the path or beside it changes.</param>
+    public SqliteLogStore(string path, bool onlyReads = false)
     {
-        connections = new LogConnections(Path.GetFullPath(path));
+        snapshot = onlyReads ? new LogSnapshot(path) : null;
+        connections = new LogConnections(snapshot?.Path ?? Path.GetFullPath(path));
         writer = new GroupWriter(connections);
     }
 
@@ -66,6 +69,7 @@ internal sealed class SqliteLogStore : ILogStore
     {
         await writer.DisposeAsync();
         connections.Dispose();
+        snapshot?.Dispose();
     }
 
     private static bool TryAppend(Database database, string log, IReadOnlyList<StoredEntry> entries)
