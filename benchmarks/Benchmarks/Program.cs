@@ -1,5 +1,6 @@
 using System.CommandLine;
 using System.Globalization;
+using Cryptonite.Benchmarks.Scale;
 using Cryptonite.Benchmarks.Schemes;
 using Cryptonite.Benchmarks.Transfers;
 
@@ -8,6 +9,7 @@ CultureInfo.DefaultThreadCurrentCulture = CultureInfo.InvariantCulture;
 RootCommand benchmarks = new("Cryptonite's benchmarks. Results go to stdout as Markdown, progress to stderr.")
 {
     TransfersCommand.Create(),
+    ScaleCommand.Create(),
     PrimitivesCommand.Create(),
     SchemesCommand.Create(),
 };

@@ -21,6 +21,8 @@ internal sealed class RunningProcess : IAsyncDisposable
         errors = process.StandardError.ReadToEndAsync();
     }
 
+    public bool HasExited => process.HasExited;
+
     /// <summary>The largest resident set so far.</summary>
     public double PeakMiB
     {
