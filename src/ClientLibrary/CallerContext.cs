@@ -2,33 +2,33 @@ using System.Runtime.CompilerServices;
 
 namespace Cryptonite;
 
-/// <summary>Every public call starts here, and leaves the caller's synchronization context if there is one. No await
-/// below then needs that context, and no database or disk work runs on a user interface's thread.</summary>
-internal static class CallerContext
+/// <summary>Every public call starts by leaving the caller's synchronization context, if there is one. No await below
+/// then needs that context, and no database or disk work runs on a user interface's thread.</summary>
+internal readonly struct CallerContext : INotifyCompletion
 {
-    private static bool IsAbsent =>
-        SynchronizationContext.Current is null && TaskScheduler.Current == TaskScheduler.Default;
+    public bool IsCompleted => SynchronizationContext.Current is null && TaskScheduler.Current == TaskScheduler.Default;
 
-    public static Task<T> Leave<T>(Func<Task<T>> call) => IsAbsent ? call() : Task.Run(call);
-
-    public static Task Leave(Func<Task> call) => IsAbsent ? call() : Task.Run(call);
+    /// <summary>Awaiting this moves to the thread pool, and costs nothing where there is no context.</summary>
+    public static CallerContext Leave() => default;
 
     /// <summary>Each step of a listing is a call of its own.</summary>
     public static async IAsyncEnumerable<T> Leave<T>(
         IAsyncEnumerable<T> items, [EnumeratorCancellation] CancellationToken cancellationToken = default)
     {
-        IAsyncEnumerator<T> cursor = items.GetAsyncEnumerator(cancellationToken);
-        Func<Task<bool>> step = () => cursor.MoveNextAsync().AsTask();
-        try
+        await Leave();
+        await foreach (T item in items.WithCancellation(cancellationToken).ConfigureAwait(false))
         {
-            while (await Leave(step).ConfigureAwait(false))
-            {
-                yield return cursor.Current;
-            }
+            yield return item;
+            await Leave();
         }
-        finally
-        {
-            await Leave(() => cursor.DisposeAsync().AsTask()).ConfigureAwait(false);
-        }
+    }
+
+    public CallerContext GetAwaiter() => this;
+
+    public void OnCompleted(Action continuation) =>
+        ThreadPool.QueueUserWorkItem(static resume => resume(), continuation, preferLocal: false);
+
+    public void GetResult()
+    {
     }
 }

@@ -49,13 +49,21 @@ public sealed class StrongBox
 
     /// <summary>Creates a file from a stream, read from its position to its end. Nothing is visible unless all of it is stored.</summary>
     /// <exception cref="ConflictException">The path is taken.</exception>
-    public Task<DFile> PostAsync(string path, Stream content, WriteOptions? options = null, CancellationToken cancellationToken = default) =>
-        new Uploader(Handle, options).PostAsync(path, content, cancellationToken);
+    public async Task<DFile> PostAsync(
+        string path, Stream content, WriteOptions? options = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await new Uploader(Handle, options).PostAsync(path, content, cancellationToken);
+    }
 
     /// <summary>Adds a version to a file, from a stream.</summary>
     /// <exception cref="NotFoundException">There is no such file, and the options do not say to create it.</exception>
-    public Task<DFile> PutAsync(string path, Stream content, WriteOptions? options = null, CancellationToken cancellationToken = default) =>
-        new Uploader(Handle, options).PutAsync(path, content, cancellationToken);
+    public async Task<DFile> PutAsync(
+        string path, Stream content, WriteOptions? options = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await new Uploader(Handle, options).PutAsync(path, content, cancellationToken);
+    }
 
     /// <summary>Creates a file, or a folder's whole tree, from the local disk. It never overwrites, and skips what is
     /// stored already, so an interrupted call can be repeated.</summary>
@@ -64,16 +72,28 @@ public sealed class StrongBox
     /// <param name="options">How to follow the transfer, and what to store with each file.</param>
     /// <param name="cancellationToken">Stops the transfer. Files that were committed stay.</param>
     /// <returns>For a tree, the files that failed are listed. A single file's failure is thrown.</returns>
-    public Task<TransferReport> PostLocalAsync(string source, string path = "", WriteOptions? options = null, CancellationToken cancellationToken = default) =>
-        new Uploader(Handle, options).PostAsync(source, path, cancellationToken);
+    public async Task<TransferReport> PostLocalAsync(
+        string source, string path = "", WriteOptions? options = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await new Uploader(Handle, options).PostAsync(source, path, cancellationToken);
+    }
 
     /// <summary>Adds a version to a file, from a local file.</summary>
-    public Task<DFile> PutLocalAsync(string source, string path, WriteOptions? options = null, CancellationToken cancellationToken = default) =>
-        new Uploader(Handle, options).PutAsync(source, path, cancellationToken);
+    public async Task<DFile> PutLocalAsync(
+        string source, string path, WriteOptions? options = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await new Uploader(Handle, options).PutAsync(source, path, cancellationToken);
+    }
 
     /// <summary>Writes a file to a stream. Only verified bytes are written; after a failure, a verified beginning may have been.</summary>
-    public Task<DFile> GetAsync(string path, Stream destination, GetOptions? options = null, CancellationToken cancellationToken = default) =>
-        new Downloader(Handle, options ?? new()).GetAsync(path, destination, cancellationToken);
+    public async Task<DFile> GetAsync(
+        string path, Stream destination, GetOptions? options = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await new Downloader(Handle, options ?? new()).GetAsync(path, destination, cancellationToken);
+    }
 
     /// <summary>Fetches a file or a tree to the local disk. Each file appears whole or not at all.</summary>
     /// <param name="path">The file or folder. Empty for the whole box.</param>
@@ -82,29 +102,40 @@ public sealed class StrongBox
     /// <param name="options">What to fetch, whether to overwrite, and how to follow the transfer.</param>
     /// <param name="cancellationToken">Stops the transfer. Files that were finished stay.</param>
     /// <returns>For a tree, the files that failed are listed. A single file's failure is thrown.</returns>
-    public Task<TransferReport> GetLocalAsync(string path, string? destination, GetOptions? options = null, CancellationToken cancellationToken = default) =>
-        new Downloader(Handle, options ?? new()).GetAsync(path, destination, cancellationToken);
+    public async Task<TransferReport> GetLocalAsync(
+        string path, string? destination, GetOptions? options = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await new Downloader(Handle, options ?? new()).GetAsync(path, destination, cancellationToken);
+    }
 
     /// <summary>Opens a file as a seekable stream of verified bytes. The access log shows one read.</summary>
     /// <param name="path">The file.</param>
     /// <param name="version">Which version. By default the newest.</param>
     /// <param name="cancellationToken">Stops the opening. Each read takes a token of its own.</param>
-    public Task<DFileReadStream> OpenReadAsync(
-        string path, long? version = null, CancellationToken cancellationToken = default) =>
-        CallerContext.Leave(() => new Downloader(Handle, new() { Version = version }).OpenAsync(path, cancellationToken));
+    public async Task<DFileReadStream> OpenReadAsync(
+        string path, long? version = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await new Downloader(Handle, new() { Version = version }).OpenAsync(path, cancellationToken);
+    }
 
     /// <summary>Starts a file, or a new version of the one at the path. Finish it with
     /// <see cref="DFileWriteStream.CommitAsync"/>.</summary>
     /// <param name="path">The file.</param>
     /// <param name="options">With <see cref="WriteOptions.IfVersion"/> at 0, the file must be new.</param>
     /// <param name="cancellationToken">Stops the opening. Each write takes a token of its own.</param>
-    public Task<DFileWriteStream> OpenWriteAsync(
-        string path, WriteOptions? options = null, CancellationToken cancellationToken = default) =>
-        CallerContext.Leave(() => new Uploader(Handle, options).OpenAsync(path, cancellationToken));
+    public async Task<DFileWriteStream> OpenWriteAsync(
+        string path, WriteOptions? options = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await new Uploader(Handle, options).OpenAsync(path, cancellationToken);
+    }
 
     /// <summary>The file or folder at a path, or null.</summary>
     public async Task<DFile?> FindAsync(string path, CancellationToken cancellationToken = default)
     {
+        await CallerContext.Leave();
         await Handle.SyncAsync(cancellationToken);
         return await Handle.ReadFilesAsync(view => Lookup.TryFileOrFolder(view, path), cancellationToken);
     }
@@ -114,8 +145,120 @@ public sealed class StrongBox
     /// <param name="recursive">Whether to go into folders.</param>
     /// <param name="deleted">Whether to list deleted files instead of live ones.</param>
     /// <param name="cancellationToken">Stops the listing.</param>
-    public async IAsyncEnumerable<DFile> ListAsync(
-        string path = "", bool recursive = false, bool deleted = false, [EnumeratorCancellation] CancellationToken cancellationToken = default)
+    public IAsyncEnumerable<DFile> ListAsync(
+        string path = "", bool recursive = false, bool deleted = false, CancellationToken cancellationToken = default) =>
+        CallerContext.Leave(WalkAsync(path, recursive, deleted, cancellationToken), cancellationToken);
+
+    /// <summary>Deletes a file or a tree, keeping its history.</summary>
+    /// <param name="path">The file or folder.</param>
+    /// <param name="recursive">Must be true for a folder that holds anything.</param>
+    /// <param name="purge">Also erases every version, name and key from storage, for good. It covers files that were deleted there before.</param>
+    /// <param name="options">How to follow the deletion.</param>
+    /// <param name="cancellationToken">Stops the deletion. What was committed stays deleted.</param>
+    public async Task<TransferReport> DeleteAsync(
+        string path, bool recursive = false, bool purge = false, TransferOptions? options = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await new Deleter(Handle, purge, new Tally(options)).DeleteAsync(path, recursive, cancellationToken);
+    }
+
+    /// <summary>Purges everything in the box and ends it, for every member and for good. It takes an owner.</summary>
+    public async Task DeleteBoxAsync(CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        await new Membership(Handle).DeleteBoxAsync(cancellationToken);
+    }
+
+    /// <summary>A token for another member to compare: the service's newest receipts for this box and for the
+    /// directory. It holds no secret.</summary>
+    public async Task<string> GetCheckpointAsync(CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await Auditing.CheckpointToken.IssueAsync(Handle, cancellationToken);
+    }
+
+    /// <summary>Checks that the history in someone's checkpoint is a beginning of the one served here.</summary>
+    /// <returns>How many entries of the change log the two have in common, and how many there are now.</returns>
+    /// <exception cref="IntegrityException">The service shows two histories, or hides part of one.</exception>
+    /// <exception cref="InvalidInputException">The service did not sign that token for this box.</exception>
+    public async Task<(long Common, long Entries)> CompareCheckpointAsync(
+        string checkpoint, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await Auditing.CheckpointToken.Parse(checkpoint).CompareAsync(Handle, cancellationToken);
+    }
+
+    /// <summary>Every version of the file at a path, or of the one last deleted there, oldest first.</summary>
+    public IAsyncEnumerable<DFile> ListVersionsAsync(string path, CancellationToken cancellationToken = default) =>
+        CallerContext.Leave(History.Versions.ListAsync(Handle, path, cancellationToken), cancellationToken);
+
+    /// <summary>Brings back a version, a deleted file, or all that was deleted below a folder, as new versions.</summary>
+    /// <param name="path">The file or folder.</param>
+    /// <param name="version">The version of a file. By default the one before its deletion.</param>
+    /// <param name="options">How to follow the restore.</param>
+    /// <param name="cancellationToken">Stops the restore. What was committed stays.</param>
+    public async Task<TransferReport> RestoreAsync(
+        string path, long? version = null, TransferOptions? options = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await new History.Restorer(Handle, new Tally(options)).RestoreAsync(path, version, cancellationToken);
+    }
+
+    /// <summary>Moves a file or a tree, and never overwrites. Within a box no content moves, and ids and histories stay.
+    /// To another box it copies, and then deletes the versions that it copied.</summary>
+    /// <param name="path">The file or folder.</param>
+    /// <param name="destination">Where it goes: exactly there, or under its own name if this is empty or ends in <c>/</c>.</param>
+    /// <param name="box">The destination's box. By default this one.</param>
+    /// <param name="options">How to follow the move.</param>
+    /// <param name="cancellationToken">Stops the move. Every file is then in at least one of its places.</param>
+    public async Task<TransferReport> MoveAsync(
+        string path, string destination, StrongBox? box = null, TransferOptions? options = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await (box is null || box.Handle.Id == Handle.Id
+            ? new History.Mover(Handle, new Tally(options)).MoveAsync(path, destination, cancellationToken)
+            : new History.Copier(Handle, box.Handle, options).CopyAsync(path, destination, delete: true, cancellationToken));
+    }
+
+    /// <summary>Copies a file or a tree under fresh keys, without its history, and never overwrites.</summary>
+    /// <param name="path">The file or folder.</param>
+    /// <param name="destination">Where it goes: exactly there, or under its own name if this is empty or ends in <c>/</c>.</param>
+    /// <param name="box">The destination's box. By default this one.</param>
+    /// <param name="options">How to follow the copy.</param>
+    /// <param name="cancellationToken">Stops the copy. Files that were committed stay.</param>
+    public async Task<TransferReport> CopyAsync(
+        string path, string destination, StrongBox? box = null, TransferOptions? options = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await new History.Copier(Handle, (box ?? this).Handle, options).CopyAsync(path, destination, delete: false, cancellationToken);
+    }
+
+    /// <summary>Makes a folder in the box match a local one, sending only what has changed.</summary>
+    /// <exception cref="ConflictException">A guard refused the deletions. Nothing was changed.</exception>
+    public async Task<SyncReport> PushAsync(
+        string source, string path = "", SyncOptions? options = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await Sync.Pusher.PushAsync(Handle, source, path, options ?? new(), cancellationToken);
+    }
+
+    /// <summary>Makes a local folder match one in the box, fetching only what has changed. Local edits are kept.</summary>
+    /// <exception cref="ConflictException">A guard refused the deletions. Nothing was changed.</exception>
+    public async Task<SyncReport> PullAsync(
+        string path, string destination, SyncOptions? options = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await Sync.Puller.PullAsync(Handle, path, destination, options ?? new(), cancellationToken);
+    }
+
+    /// <summary>Its address.</summary>
+    public override string ToString() => Address;
+
+    internal static async Task<StrongBox> DescribeAsync(BoxHandle box, CancellationToken cancellationToken) =>
+        await box.ReadAsync(view => new StrongBox(view), indexed: false, cancellationToken);
+
+    private async IAsyncEnumerable<DFile> WalkAsync(
+        string path, bool recursive, bool deleted, [EnumeratorCancellation] CancellationToken cancellationToken)
     {
         await Handle.SyncAsync(cancellationToken);
         await foreach (List<DFile> page in Lister.PagesAsync(Handle, path, recursive, deleted, cancellationToken))
@@ -126,83 +269,4 @@ public sealed class StrongBox
             }
         }
     }
-
-    /// <summary>Deletes a file or a tree, keeping its history.</summary>
-    /// <param name="path">The file or folder.</param>
-    /// <param name="recursive">Must be true for a folder that holds anything.</param>
-    /// <param name="purge">Also erases every version, name and key from storage, for good. It covers files that were deleted there before.</param>
-    /// <param name="options">How to follow the deletion.</param>
-    /// <param name="cancellationToken">Stops the deletion. What was committed stays deleted.</param>
-    public Task<TransferReport> DeleteAsync(
-        string path, bool recursive = false, bool purge = false, TransferOptions? options = null, CancellationToken cancellationToken = default) =>
-        new Deleter(Handle, purge, new Tally(options)).DeleteAsync(path, recursive, cancellationToken);
-
-    /// <summary>Purges everything in the box and ends it, for every member and for good. It takes an owner.</summary>
-    public Task DeleteBoxAsync(CancellationToken cancellationToken = default) =>
-        new Membership(Handle).DeleteBoxAsync(cancellationToken);
-
-    /// <summary>A token for another member to compare: the service's newest receipts for this box and for the
-    /// directory. It holds no secret.</summary>
-    public Task<string> GetCheckpointAsync(CancellationToken cancellationToken = default) =>
-        Auditing.CheckpointToken.IssueAsync(Handle, cancellationToken);
-
-    /// <summary>Checks that the history in someone's checkpoint is a beginning of the one served here.</summary>
-    /// <returns>How many entries of the change log the two have in common, and how many there are now.</returns>
-    /// <exception cref="IntegrityException">The service shows two histories, or hides part of one.</exception>
-    /// <exception cref="InvalidInputException">The service did not sign that token for this box.</exception>
-    public Task<(long Common, long Entries)> CompareCheckpointAsync(
-        string checkpoint, CancellationToken cancellationToken = default) =>
-        Auditing.CheckpointToken.Parse(checkpoint).CompareAsync(Handle, cancellationToken);
-
-    /// <summary>Every version of the file at a path, or of the one last deleted there, oldest first.</summary>
-    public IAsyncEnumerable<DFile> ListVersionsAsync(string path, CancellationToken cancellationToken = default) =>
-        History.Versions.ListAsync(Handle, path, cancellationToken);
-
-    /// <summary>Brings back a version, a deleted file, or all that was deleted below a folder, as new versions.</summary>
-    /// <param name="path">The file or folder.</param>
-    /// <param name="version">The version of a file. By default the one before its deletion.</param>
-    /// <param name="options">How to follow the restore.</param>
-    /// <param name="cancellationToken">Stops the restore. What was committed stays.</param>
-    public Task<TransferReport> RestoreAsync(
-        string path, long? version = null, TransferOptions? options = null, CancellationToken cancellationToken = default) =>
-        new History.Restorer(Handle, new Tally(options)).RestoreAsync(path, version, cancellationToken);
-
-    /// <summary>Moves a file or a tree, and never overwrites. Within a box no content moves, and ids and histories stay.
-    /// To another box it copies, and then deletes the versions that it copied.</summary>
-    /// <param name="path">The file or folder.</param>
-    /// <param name="destination">Where it goes: exactly there, or under its own name if this is empty or ends in <c>/</c>.</param>
-    /// <param name="box">The destination's box. By default this one.</param>
-    /// <param name="options">How to follow the move.</param>
-    /// <param name="cancellationToken">Stops the move. Every file is then in at least one of its places.</param>
-    public Task<TransferReport> MoveAsync(
-        string path, string destination, StrongBox? box = null, TransferOptions? options = null, CancellationToken cancellationToken = default) =>
-        box is null || box.Handle.Id == Handle.Id
-            ? new History.Mover(Handle, new Tally(options)).MoveAsync(path, destination, cancellationToken)
-            : new History.Copier(Handle, box.Handle, options).CopyAsync(path, destination, delete: true, cancellationToken);
-
-    /// <summary>Copies a file or a tree under fresh keys, without its history, and never overwrites.</summary>
-    /// <param name="path">The file or folder.</param>
-    /// <param name="destination">Where it goes: exactly there, or under its own name if this is empty or ends in <c>/</c>.</param>
-    /// <param name="box">The destination's box. By default this one.</param>
-    /// <param name="options">How to follow the copy.</param>
-    /// <param name="cancellationToken">Stops the copy. Files that were committed stay.</param>
-    public Task<TransferReport> CopyAsync(
-        string path, string destination, StrongBox? box = null, TransferOptions? options = null, CancellationToken cancellationToken = default) =>
-        new History.Copier(Handle, (box ?? this).Handle, options).CopyAsync(path, destination, delete: false, cancellationToken);
-
-    /// <summary>Makes a folder in the box match a local one, sending only what has changed.</summary>
-    /// <exception cref="ConflictException">A guard refused the deletions. Nothing was changed.</exception>
-    public Task<SyncReport> PushAsync(string source, string path = "", SyncOptions? options = null, CancellationToken cancellationToken = default) =>
-        Sync.Pusher.PushAsync(Handle, source, path, options ?? new(), cancellationToken);
-
-    /// <summary>Makes a local folder match one in the box, fetching only what has changed. Local edits are kept.</summary>
-    /// <exception cref="ConflictException">A guard refused the deletions. Nothing was changed.</exception>
-    public Task<SyncReport> PullAsync(string path, string destination, SyncOptions? options = null, CancellationToken cancellationToken = default) =>
-        Sync.Puller.PullAsync(Handle, path, destination, options ?? new(), cancellationToken);
-
-    /// <summary>Its address.</summary>
-    public override string ToString() => Address;
-
-    internal static async Task<StrongBox> DescribeAsync(BoxHandle box, CancellationToken cancellationToken) =>
-        await box.ReadAsync(view => new StrongBox(view), indexed: false, cancellationToken);
 }

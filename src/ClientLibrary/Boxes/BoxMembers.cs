@@ -18,6 +18,7 @@ public sealed class BoxMembers
     /// <summary>The present members.</summary>
     public async Task<MemberList> ListAsync(CancellationToken cancellationToken = default)
     {
+        await CallerContext.Leave();
         await box.SyncAsync(cancellationToken);
         return box.Read(state =>
         {
@@ -43,6 +44,7 @@ public sealed class BoxMembers
         Func<IReadOnlyList<BoxMember>, Task<bool>>? accept = null,
         CancellationToken cancellationToken = default)
     {
+        await CallerContext.Leave();
         List<RoleChange> changes = await PlanAsync(members, cancellationToken);
         if (!withHistory && box.Read(state => OpensHistory(state, changes)))
         {
@@ -60,6 +62,7 @@ public sealed class BoxMembers
     public async Task<bool> WouldOpenHistoryAsync(
         IEnumerable<Member> members, CancellationToken cancellationToken = default)
     {
+        await CallerContext.Leave();
         List<RoleChange> changes = await PlanAsync(members, cancellationToken);
         return box.Read(state => OpensHistory(state, changes));
     }
@@ -75,6 +78,7 @@ public sealed class BoxMembers
         Func<IReadOnlyList<BoxMember>, Task<bool>>? accept = null,
         CancellationToken cancellationToken = default)
     {
+        await CallerContext.Leave();
         await BeginAsync(cancellationToken);
         List<RoleChange> changes = box.Read(state => Removal.Targets(state, [.. names]));
         await new Removal(box, accept).LowerAsync(changes, cancellationToken);
@@ -88,6 +92,7 @@ public sealed class BoxMembers
     public async Task<int> RotateAsync(
         Func<IReadOnlyList<BoxMember>, Task<bool>>? accept = null, CancellationToken cancellationToken = default)
     {
+        await CallerContext.Leave();
         await BeginAsync(cancellationToken);
         await new Removal(box, accept).FinishAsync(rotate: true, cancellationToken);
         return box.Read(state => state.Box()!.Epoch);

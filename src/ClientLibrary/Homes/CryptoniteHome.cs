@@ -25,6 +25,7 @@ public sealed class CryptoniteHome(CryptoniteOptions? options = null)
     /// <param name="cancellationToken">Stops the wait.</param>
     public async Task<string> ExportAsync(string? passphrase = null, CancellationToken cancellationToken = default)
     {
+        await CallerContext.Leave();
         (Binding binding, StoredIdentity stored) = home.RequireEnrolled();
         string? own = stored.IsLocked ? await StoredIdentity.AskAsync(options, cancellationToken) : null;
         using Identity identity = stored.Open(own);
@@ -38,6 +39,7 @@ public sealed class CryptoniteHome(CryptoniteOptions? options = null)
     public async Task ExportToFileAsync(
         string path, string? passphrase = null, bool overwrite = false, CancellationToken cancellationToken = default)
     {
+        await CallerContext.Leave();
         string folder = Path.GetDirectoryName(Path.GetFullPath(path)) ?? path;
         if (Directory.Exists(path) || !Directory.Exists(folder) || folder == Path.TrimEndingDirectorySeparator(home.Folder))
         {
@@ -59,12 +61,16 @@ public sealed class CryptoniteHome(CryptoniteOptions? options = null)
     /// <exception cref="AccessDeniedException">The passphrase is wrong.</exception>
     /// <exception cref="ConflictException">The home holds a different identity.</exception>
     /// <exception cref="IntegrityException">The home and the export have seen different histories or keys.</exception>
-    public async Task<string> ImportAsync(string export, CancellationToken cancellationToken = default) =>
-        (await IdentityImport.RunAsync(export, options, cancellationToken)).ToString();
+    public async Task<string> ImportAsync(string export, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return (await IdentityImport.RunAsync(export, options, cancellationToken)).ToString();
+    }
 
     /// <summary>Locks the identity with a new passphrase, or with null unlocks it. Earlier exports keep theirs.</summary>
     public async Task SetPassphraseAsync(string? passphrase, CancellationToken cancellationToken = default)
     {
+        await CallerContext.Leave();
         using Identity identity = await home.RequireEnrolled().Identity.OpenAsync(options, cancellationToken);
         home.WriteIdentity(StoredIdentity.Of(identity, passphrase));
     }
@@ -75,6 +81,7 @@ public sealed class CryptoniteHome(CryptoniteOptions? options = null)
     /// <exception cref="IntegrityException">Another repository is there. Nothing was changed.</exception>
     public async Task<string> SetLocationAsync(string location, CancellationToken cancellationToken = default)
     {
+        await CallerContext.Leave();
         (Binding old, StoredIdentity stored) = home.RequireEnrolled();
         Binding moved = Binding.At(location, old.Repository) with { IsEnrolled = true };
         Identity identity = await stored.OpenAsync(options, cancellationToken);

@@ -19,11 +19,14 @@ public sealed class UserDirectory
     }
 
     /// <summary>Everyone who is enrolled, with the key that the directory gives them now, in the order of their names.</summary>
-    public async Task<IReadOnlyList<User>> ListAsync(CancellationToken cancellationToken = default) =>
-        await administration.ReadAsync(
+    public async Task<IReadOnlyList<User>> ListAsync(CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await administration.ReadAsync(
             directory => directory.Rows(DirectoryState.Users).Where(row => row.Status != UserStatus.Replaced)
                 .Select(User.Of).OrderBy(user => user.Name, StringComparer.Ordinal).ToList(),
             cancellationToken);
+    }
 
     /// <summary>Makes a single-use invitation for each name. All names are checked before any is invited.</summary>
     /// <param name="names">The people to invite. Those who are enrolled already are left out of the result.</param>
@@ -31,31 +34,47 @@ public sealed class UserDirectory
     /// <param name="replace">Invites enrolled users who have lost their key. The new key gains no access by itself.</param>
     /// <param name="cancellationToken">Stops the wait.</param>
     /// <returns>Each name with its invitation, in order. Whoever holds an invitation can take the name.</returns>
-    public Task<IReadOnlyList<KeyValuePair<string, string>>> InviteAsync(
-        IEnumerable<string> names, TimeSpan? lifetime = null, bool replace = false, CancellationToken cancellationToken = default) =>
-        invitations.MakeAsync(names, lifetime, replace, cancellationToken);
+    public async Task<IReadOnlyList<KeyValuePair<string, string>>> InviteAsync(
+        IEnumerable<string> names, TimeSpan? lifetime = null, bool replace = false, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await invitations.MakeAsync(names, lifetime, replace, cancellationToken);
+    }
 
     /// <summary>The invitations that have been neither used nor cancelled, in the order of their names.</summary>
-    public Task<IReadOnlyList<OpenInvitation>> ListInvitationsAsync(CancellationToken cancellationToken = default) =>
-        invitations.ListAsync(cancellationToken);
+    public async Task<IReadOnlyList<OpenInvitation>> ListInvitationsAsync(CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await invitations.ListAsync(cancellationToken);
+    }
 
     /// <summary>Makes the names' invitations useless.</summary>
     /// <exception cref="NotFoundException">One of them has no open invitation. None was cancelled.</exception>
-    public Task CancelInvitationsAsync(IEnumerable<string> names, CancellationToken cancellationToken = default) =>
-        invitations.CancelAsync(names, cancellationToken);
+    public async Task CancelInvitationsAsync(IEnumerable<string> names, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        await invitations.CancelAsync(names, cancellationToken);
+    }
 
     /// <summary>Has the service refuse the user's requests. No key changes: owners still have to revoke them.</summary>
-    public Task DisableAsync(string name, CancellationToken cancellationToken = default) =>
-        SetDisabledAsync(UserName.Parse(name), true, cancellationToken);
+    public async Task DisableAsync(string name, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        await SetDisabledAsync(UserName.Parse(name), true, cancellationToken);
+    }
 
     /// <summary>Lets a disabled user back in.</summary>
-    public Task EnableAsync(string name, CancellationToken cancellationToken = default) =>
-        SetDisabledAsync(UserName.Parse(name), false, cancellationToken);
+    public async Task EnableAsync(string name, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        await SetDisabledAsync(UserName.Parse(name), false, cancellationToken);
+    }
 
     /// <summary>Makes the user an administrator. That gives no access to any box.</summary>
     /// <exception cref="IntegrityException">The name has another key than this home trusts.</exception>
     public async Task PromoteAsync(string name, CancellationToken cancellationToken = default)
     {
+        await CallerContext.Leave();
         await administration.BeginAsync(cancellationToken);
         if (session.Names.Resolve([UserName.Parse(name)])[0] is { IsAdministrator: false } user)
         {
@@ -71,9 +90,12 @@ public sealed class UserDirectory
     /// <param name="cancellationToken">Stops the wait.</param>
     /// <returns>False after demoting oneself: the next change by another administrator finishes that.</returns>
     /// <exception cref="ConflictException">The changes were not confirmed, or this is the last administrator.</exception>
-    public Task<bool> DemoteAsync(
-        string name, Func<IReadOnlyList<string>, Task<bool>>? confirm = null, CancellationToken cancellationToken = default) =>
-        administration.DemoteAsync(UserName.Parse(name), confirm, cancellationToken);
+    public async Task<bool> DemoteAsync(
+        string name, Func<IReadOnlyList<string>, Task<bool>>? confirm = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await administration.DemoteAsync(UserName.Parse(name), confirm, cancellationToken);
+    }
 
     /// <summary>Pins the key that the directory now gives a name, in place of any that was pinned before.</summary>
     /// <param name="name">The user.</param>
@@ -82,6 +104,7 @@ public sealed class UserDirectory
     /// <exception cref="IntegrityException">The directory has another fingerprint. Nothing was pinned.</exception>
     public async Task<User> TrustAsync(string name, string? fingerprint = null, CancellationToken cancellationToken = default)
     {
+        await CallerContext.Leave();
         Hash? expected = fingerprint is null ? null : TypedFingerprint.Parse(fingerprint);
         UserRow user = await administration.ReadAsync(directory => NameBook.Find(directory, UserName.Parse(name)), cancellationToken);
         session.Names.Trust(user, expected);
@@ -89,9 +112,12 @@ public sealed class UserDirectory
     }
 
     /// <summary>The X.509 authorities that may admit users, oldest first.</summary>
-    public async Task<IReadOnlyList<Authority>> ListAuthoritiesAsync(CancellationToken cancellationToken = default) =>
-        await administration.ReadAsync(
+    public async Task<IReadOnlyList<Authority>> ListAuthoritiesAsync(CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await administration.ReadAsync(
             directory => directory.Authorities().Select(row => Authority.Of(directory, row)).ToList(), cancellationToken);
+    }
 
     /// <summary>Lets the holders of an authority's certificates enrol under new names.</summary>
     /// <param name="root">The authority's self-signed certificate.</param>
@@ -101,6 +127,7 @@ public sealed class UserDirectory
     public async Task<Authority> AddAuthorityAsync(
         X509Certificate2 root, string usage, string names, CancellationToken cancellationToken = default)
     {
+        await CallerContext.Leave();
         var trust = new TrustAuthority(root.RawData, usage.Trim(), UserName.Fold(names));
         try
         {
@@ -120,6 +147,7 @@ public sealed class UserDirectory
     /// <exception cref="NotFoundException">No trusted authority has that fingerprint.</exception>
     public async Task RemoveAuthorityAsync(string fingerprint, CancellationToken cancellationToken = default)
     {
+        await CallerContext.Leave();
         var distrust = new DistrustAuthority(TypedFingerprint.Parse(fingerprint));
         await administration.BeginAsync(cancellationToken);
         await administration.SubmitAsync(distrust, cancellationToken);
@@ -130,6 +158,7 @@ public sealed class UserDirectory
     /// <param name="cancellationToken">Stops the wait.</param>
     public async Task ReplaceServiceKeyAsync(string keyFile, CancellationToken cancellationToken = default)
     {
+        await CallerContext.Leave();
         (Secret read, Hash repository) = ServiceKeyFile.Parse(keyFile);
         using Secret seed = read;
         using var key = new SigningKey(seed);

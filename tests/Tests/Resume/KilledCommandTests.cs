@@ -36,6 +36,6 @@ public sealed class KilledCommandTests
     private static async Task KillAsync(RunningCommand command, Func<bool> isUnderWay)
     {
         Assert.True(SpinWait.SpinUntil(isUnderWay, TimeSpan.FromMinutes(1)));
-        await command.DisposeAsync();
+        await command.SignalAsync("KILL");
     }
 }

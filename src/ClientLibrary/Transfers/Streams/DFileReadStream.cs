@@ -109,9 +109,14 @@ public sealed class DFileReadStream : Stream
         base.Dispose(disposing);
     }
 
-    private Task CloseAsync() => Interlocked.Exchange(ref disposed, true)
-        ? Task.CompletedTask
-        : CallerContext.Leave(() => source.DisposeAsync().AsTask());
+    private async Task CloseAsync()
+    {
+        if (!Interlocked.Exchange(ref disposed, true))
+        {
+            await CallerContext.Leave();
+            await source.DisposeAsync();
+        }
+    }
 
     private Task LoadAsync(int wanted, CancellationToken cancellationToken)
     {
@@ -126,8 +131,8 @@ public sealed class DFileReadStream : Stream
     {
         try
         {
-            await CallerContext.Leave(() => source.LoadAsync(position, wanted, cancellationToken))
-                .ConfigureAwait(false);
+            await CallerContext.Leave();
+            await source.LoadAsync(position, wanted, cancellationToken);
         }
         catch (Exception error) when (error is not OperationCanceledException)
         {
