@@ -16,7 +16,9 @@ internal static class Destinations
         }
 
         CryptoniteClient client = await FirstUse.OpenOrInitAsync(run, members);
-        return (await (members.Count > 0 ? client.GetBoxForAsync(members, run.Token) : OwnAsync(client, run.Token)), "");
+        return members.Count > 0
+            ? (await client.GetBoxForAsync(members, run.Token), "")
+            : (await OwnAsync(client, run.Token), "");
     }
 
     private static async Task<StrongBox> OwnAsync(CryptoniteClient client, CancellationToken cancellationToken)

@@ -45,11 +45,11 @@ internal sealed class Invocation(ParseResult line, Output output, CancellationTo
     {
         (string box, string path) = CryptoniteClient.SplitAddress(address);
         return box.Length == 0 || box[0] is '/' || box.StartsWith("./", StringComparison.Ordinal)
-            ? throw new InvalidInputException($"{address} names no box", "write BOX:PATH; source comes before destination")
+            ? throw new InvalidInputException($"{address} names no box", "write BOX:PATH; the source comes first")
             : (await (await ClientAsync()).GetBoxAsync(box, token), path);
     }
 
-    /// <summary>Runs a transfer under a progress bar. Without a terminal, it is given no progress to report to.</summary>
+    /// <summary>Runs a transfer under a progress bar. Without a terminal, it gets null to report to.</summary>
     /// <param name="transfer">The transfer.</param>
     /// <param name="printsMeanwhile">Whether results appear while it runs, as they do with <c>--json</c>.</param>
     public async Task<T> WithProgressAsync<T>(

@@ -26,9 +26,10 @@ internal sealed class PutCommand : CliCommand
         run.Output.File(file, file.ToString());
     }
 
-    private async Task<DFile> PutAsync(Invocation run, StrongBox box, string path, IProgress<TransferProgress>? progress)
+    private async Task<DFile> PutAsync(
+        Invocation run, StrongBox box, string path, IProgress<TransferProgress>? progress)
     {
-        var options = new WriteOptions { IfVersion = run.Get(ifVersion), Create = run.Get(create), Progress = progress };
+        WriteOptions options = new() { IfVersion = run.Get(ifVersion), Create = run.Get(create), Progress = progress };
         if (run.Get(source) is not "-" and var local)
         {
             return await box.PutLocalAsync(local, path, options, run.Token);

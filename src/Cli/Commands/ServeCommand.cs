@@ -12,7 +12,7 @@ internal sealed class ServeCommand : CliCommand
             "serve",
             "Run the service until Ctrl-C or SIGTERM.",
             "cryptonite serve --data /var/lib/cryptonite",
-            "cryptonite serve --listen https://0.0.0.0:7420 --public-url https://files.example.org:7420 --tls-cert tls.pem")
+            "cryptonite serve --listen https://0.0.0.0:443 --public-url https://files.example.org --tls-cert tls.pem")
     {
         data = Text("--data", "DIR", "The data folder. By default, \"repository\" in the home.");
         listen = Text("--listen", "URL", $"Where to listen. By default {ServerOptions.DefaultListen}.");

@@ -51,7 +51,8 @@ internal sealed class PassphraseSource(string? file, string? command)
             process.StandardInput.Close();
         }
 
-        string text = await TypedText.ReadAsync(process.StandardOutput.BaseStream, Name, LongestText, cancellationToken);
+        Stream printed = process.StandardOutput.BaseStream;
+        string text = await TypedText.ReadAsync(printed, Name, LongestText, cancellationToken);
         await process.WaitForExitAsync(cancellationToken);
         return process.ExitCode == 0
             ? FirstLine(text, Name)

@@ -15,7 +15,9 @@ internal sealed class RoleOptions
 
     public List<Member> Members(Invocation run) =>
     [
-        .. options.SelectMany(each => run.Get(each.Option).SelectMany(Split).Select(name => new Member(name, each.Role))),
+        .. options.SelectMany(
+            each => run.Get(each.Option).SelectMany(Split),
+            (each, name) => new Member(name, each.Role)),
     ];
 
     /// <summary>The names in <c>ann, bob</c>.</summary>

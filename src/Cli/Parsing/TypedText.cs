@@ -5,7 +5,8 @@ namespace Cryptonite.Cli.Parsing;
 /// <summary>Reads a short text as an editor saves it: UTF-8, or whatever its byte order mark says.</summary>
 internal static class TypedText
 {
-    private static readonly UTF8Encoding Strict = new(encoderShouldEmitUTF8Identifier: false, throwOnInvalidBytes: true);
+    private static readonly UTF8Encoding Strict =
+        new(encoderShouldEmitUTF8Identifier: false, throwOnInvalidBytes: true);
 
     /// <summary>Reads a file, or standard input for <c>-</c>.</summary>
     public static async Task<string> ReadAsync(

@@ -79,7 +79,8 @@ internal sealed class Output(bool json)
         lock (gate)
         {
             // This encoder still escapes control characters. It leaves accents and HTML's punctuation readable.
-            using (var writer = new Utf8JsonWriter(pending, new() { Encoder = JavaScriptEncoder.UnsafeRelaxedJsonEscaping }))
+            var options = new JsonWriterOptions { Encoder = JavaScriptEncoder.UnsafeRelaxedJsonEscaping };
+            using (var writer = new Utf8JsonWriter(pending, options))
             {
                 writer.WriteStartObject();
                 fields(writer);

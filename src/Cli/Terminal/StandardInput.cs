@@ -14,7 +14,8 @@ internal sealed class StandardInput : OneWayStream
 
     public override int Read(byte[] buffer, int offset, int count) => console.Read(buffer, offset, count);
 
-    public override async ValueTask<int> ReadAsync(Memory<byte> buffer, CancellationToken cancellationToken = default) =>
+    public override async ValueTask<int> ReadAsync(
+        Memory<byte> buffer, CancellationToken cancellationToken = default) =>
         await Task.Run(() => console.Read(buffer.Span), cancellationToken).WaitAsync(cancellationToken);
 
     protected override void Dispose(bool disposing)

@@ -83,7 +83,8 @@ public sealed class FileCommandTests : IAsyncLifetime
     {
         shell.Write("tree/big", World.Bytes(300_000));
         await Alice.RunAsync("post tree b:");
-        string block = Directory.GetFiles(Path.Join(Alice.Home, "repository", "blocks"), "*", SearchOption.AllDirectories)
+        string blocks = Path.Join(Alice.Home, "repository", "blocks");
+        string block = Directory.GetFiles(blocks, "*", SearchOption.AllDirectories)
             .MaxBy(path => new FileInfo(path).Length)!;
         byte[] bytes = await File.ReadAllBytesAsync(block);
         bytes[150_000] ^= 1;

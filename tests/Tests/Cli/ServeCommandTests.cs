@@ -65,7 +65,8 @@ public sealed class ServeCommandTests : IAsyncDisposable
 
         RunningCommand server = Alice.Start("serve --listen http://127.0.0.1:0 --path-prefix /files --json");
 
-        Assert.Matches("\"url\":\"http://127.0.0.1:\\d+/files/?\".*\"setupInvitationFile\":null", await server.ReadLineAsync());
+        string ready = await server.ReadLineAsync();
+        Assert.Matches("\"url\":\"http://127.0.0.1:\\d+/files/?\".*\"setupInvitationFile\":null", ready);
     }
 
     [Fact]

@@ -54,8 +54,10 @@ public sealed class UsageTests : IAsyncDisposable
             Assert.All(command.Examples, example =>
             {
                 string[] words = [.. CommandLineParser.SplitCommandLine(example)
-                    .SkipWhile(word => word != "cryptonite").Skip(1).TakeWhile(word => word is not ("<" or ">" or "|"))];
-                Assert.NotNull(CommandLine.Select(CommandLine.Parse(CommandTree.Build(), words), new Output(json: false)));
+                    .SkipWhile(word => word != "cryptonite").Skip(1)
+                    .TakeWhile(word => word is not ("<" or ">" or "|"))];
+                ParseResult line = CommandLine.Parse(CommandTree.Build(), words);
+                Assert.NotNull(CommandLine.Select(line, new Output(json: false)));
             });
         }
     }

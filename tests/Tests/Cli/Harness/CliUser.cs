@@ -20,6 +20,7 @@ internal sealed class CliUser(Shell shell, string home)
         ["CRYPTONITE_PASSPHRASE"] = null,
         ["CRYPTONITE_SERVICE_KEY"] = null,
         ["AZURE_STORAGE_CONNECTION_STRING"] = null,
+        ["SHELL"] = "/bin/sh",
         ["TZ"] = "UTC",
         ["TERM"] = "xterm",
         ["DOTNET_ROOT"] = Path.GetFullPath("../../..", RuntimeEnvironment.GetRuntimeDirectory()),
@@ -49,8 +50,8 @@ internal sealed class CliUser(Shell shell, string home)
     /// <summary>Starts a line of <c>sh</c> on a terminal. Its output is all that the terminal receives.</summary>
     public RunningCommand StartAtTerminal(string script)
     {
-        Assert.SkipUnless(OperatingSystem.IsLinux() && File.Exists("/usr/bin/script"), "This needs util-linux's script.");
-        return Start(new ProcessStartInfo("/usr/bin/script", ["-qefc", $"stty cols 100 rows 30; {script}", "/dev/null"]));
+        Assert.SkipUnless(OperatingSystem.IsLinux() && File.Exists("/usr/bin/script"), "This needs script(1).");
+        return Start(new ProcessStartInfo("script", ["-qefc", $"stty cols 100 rows 30; {script}", "/dev/null"]));
     }
 
     private RunningCommand Start(ProcessStartInfo start)

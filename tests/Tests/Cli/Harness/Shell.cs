@@ -38,7 +38,8 @@ internal sealed class Shell : IAsyncDisposable
     /// <summary>Starts the service on a free port, and enrols Alice if it is new.</summary>
     public async Task<(RunningCommand Process, string Url)> ServeAsync(string options = "")
     {
-        RunningCommand server = Alice.Start($"serve --json --data \"{DataFolder}\" --listen http://127.0.0.1:0 {options}");
+        RunningCommand server =
+            Alice.Start($"serve --json --data \"{DataFolder}\" --listen http://127.0.0.1:0 {options}");
         var ready = System.Text.Json.Nodes.JsonNode.Parse(await server.ReadLineAsync())!;
         if ((string?)ready["setupInvitationFile"] is { } file)
         {
