@@ -8,6 +8,9 @@ internal sealed class PeopleFile
 
     /// <summary>How many rows a header is looked for in.</summary>
     private const int HeaderRows = 20;
+
+    /// <summary>A longer one may be an invitation, which no error repeats.</summary>
+    private const int LongestQuotedCell = 32;
     private const string HeaderHint = "put a header row, \"name\" or \"name,role\", right above the first person";
 
     private readonly string source;
@@ -85,6 +88,9 @@ internal sealed class PeopleFile
             .MaxBy(row => (row.Cells.Count(PeopleFileHeadings.IsHeading), row.Cells.Length, row.Line));
     }
 
+    /// <summary>What "invite" prints is a list too, so that it can be cancelled or renewed.</summary>
+    private static bool IsInvitation(string cell) => cell.StartsWith("cryptonite-", StringComparison.Ordinal);
+
     private static bool IsRole(string cell) => ParseRole(cell) is not null;
 
     private static Role? ParseRole(string cell) => Enum.GetValues<Role>().Except([Role.None]).Cast<Role?>()
@@ -105,7 +111,7 @@ internal sealed class PeopleFile
 
     private void RequirePlainList()
     {
-        if (rows.Find(row => row.Cells.Length > 1 && !IsRole(row[1])) is { } wide)
+        if (rows.Find(row => row.Cells.Length > 1 && !IsRole(row[1]) && !IsInvitation(row[1])) is { } wide)
         {
             throw Bad(wide, "there are several columns, and no header says which holds the names", HeaderHint);
         }
@@ -158,7 +164,7 @@ internal sealed class PeopleFile
 
     private Role RoleIn(PeopleFileRow row, int column) => ParseRole(row[column]) ?? throw Bad(
         row,
-        row[column].Length == 0 ? "the role is missing" : $"\"{row[column]}\" is not a role",
+        row[column].Length is 0 or > LongestQuotedCell ? "the role is missing" : $"\"{row[column]}\" is not a role",
         "write name,role on each line, where the role is auditor, reader, writer or owner");
 
     private InvalidInputException Bad(PeopleFileRow row, string cause, string hint) =>

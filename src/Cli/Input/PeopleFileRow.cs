@@ -57,7 +57,7 @@ internal sealed partial record PeopleFileRow(int Line, string[] Cells, bool HasS
             string[] cells = Array.ConvertAll(raw, Clean);
             cells = cells[..(Array.FindLastIndex(cells, cell => cell.Length > 0) + 1)];
             bool stray = raw.Any(cell => cell.Contains('\n', StringComparison.Ordinal) && cell is not ['"', .., '"']);
-            if (stray || (cells.Length > 0 && !CommentLine().IsMatch(cells[0])))
+            if (stray || cells is ["#", _, ..] || (cells.Length > 0 && !CommentLine().IsMatch(cells[0])))
             {
                 rows.Add(new PeopleFileRow(line, cells, stray));
             }

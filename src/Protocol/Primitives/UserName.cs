@@ -20,7 +20,10 @@ internal static class UserName
         return IsValid(name)
             ? name
             : throw new InvalidInputException(
-                $"\"{typed.Trim()}\" is not a user name",
+                // A longer text may be an invitation that was pasted in the wrong place.
+                name.Length > Limits.UserNameLength
+                    ? $"a text of {name.Length} characters is not a user name"
+                    : $"\"{typed.Trim()}\" is not a user name",
                 $"use up to {Limits.UserNameLength} of a-z, 0-9 and . _ - @ +, starting with a letter or digit");
     }
 

@@ -39,15 +39,16 @@ public sealed class CertificateTests : PeopleTest
         Task RefusedAsync(string cause, params X509Certificate2[] chain) =>
             FailsAsync<AccessDeniedException>(cause, () => JoinWithAsync([.. chain]));
         var ordinary = new TestAuthority(root.Issue(new Wanted("meter-2")));
-        var encipher = new X509KeyUsageExtension(X509KeyUsageFlags.KeyAgreement, true);
+        var encipher = new X509KeyUsageExtension(X509KeyUsageFlags.KeyEncipherment, true);
 
         await RefusedAsync("only meter-*", root.Issue(new Wanted("boss")));
         await RefusedAsync("lacks the usage", root.Issue(good with { Usage = null }));
         await RefusedAsync("lacks the usage", root.Issue(good with { Usage = "1.3.6.1.5.5.7.3.1" }));
         await RefusedAsync("has expired", root.Issue(good with { DaysLeft = -1 }));
         await RefusedAsync("key must be RSA of 2048", root.Issue(good with { RsaBits = 1024 }));
+        await RefusedAsync("with SHA-256", root.Issue(good with { UsesSha1 = true }));
         await RefusedAsync("not a user's certificate", root.Issue(good with { IsAuthority = true }));
-        await RefusedAsync("not a user's certificate", root.Issue(good with { Extra = encipher }));
+        await RefusedAsync("not a user's certificate", root.Issue(good with { Extra = encipher, RsaBits = 2048 }));
         await RefusedAsync("not a trusted authority", TestAuthority.Root("Stranger").Issue(good));
         await RefusedAsync("chain to the trusted authority", TestAuthority.Root().Issue(good));
         await RefusedAsync("chain to the trusted authority", ordinary.Issue(good), ordinary.Public());
@@ -164,24 +165,6 @@ public sealed class CertificateTests : PeopleTest
             changed[at] ^= (byte)(1 << random.Next(8));
             Assert.NotNull(Verdict(bob, "bob", changed, voucher, DateTimeOffset.UtcNow));
         });
-    }
-
-    [Fact]
-    public async Task A_certificate_signed_with_sha1_is_refused()
-    {
-        await TrustAsync("*");
-        X509Certificate2 leaf = root.Issue(new Wanted("bob"));
-        AsnReader fields = new AsnReader(leaf.RawData, AsnEncodingRules.DER).ReadSequence();
-        var weak = new AsnWriter(AsnEncodingRules.DER);
-        using (weak.PushSequence())
-        {
-            weak.WriteEncodedValue(fields.ReadEncodedValue().Span);
-            weak.WriteEncodedValue(Convert.FromHexString("300906072a8648ce3d0401"));
-            weak.WriteBitString([0x30, 0]);
-        }
-
-        using X509Certificate2 loaded = CertificateProfile.Load(weak.Encode());
-        Assert.Contains("SHA-256", Assert.Throws<AccessDeniedException>(() => CertificateProfile.RequireStrongSignature(loaded)).Message);
     }
 
     private static X509Extension OnlyAddressesAt(string host)

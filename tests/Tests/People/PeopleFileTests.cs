@@ -14,6 +14,7 @@ public sealed class PeopleFileTests
     [InlineData("Participants\nann\nbob")]
     [InlineData("Meter study, 2026\n\nUsers\nName\n\"ann\"\n\"bob\"\n")]
     [InlineData("ann,reader\nbob,writer\n")]
+    [InlineData("ann,cryptonite-invitation-AA\nbob,cryptonite-invitation-BB\n")]
     [InlineData("sep=;\nStudy;;\n;;\nName;User name;Town\nLee, Ann;ann;\"Köln;\nDeutz\"\n;;\nBob Roy;bob;\n")]
     [InlineData("#\tlogin\n#1\tann\n#2\tbob\n")]
     public void A_list_gives_the_same_names_however_it_was_saved(string text) =>
@@ -64,6 +65,16 @@ public sealed class PeopleFileTests
         await File.WriteAllTextAsync(temp["f.csv"], "name;town\r\nann;Köln\r\n", Encoding.GetEncoding(encoding));
 
         Assert.Equal(["ann"], (await PeopleFile.ReadAsync(temp["f.csv"], default)).Names());
+    }
+
+    [Theory]
+    [InlineData("")]
+    [InlineData("ann,")]
+    public void No_error_repeats_an_invitation(string before)
+    {
+        PeopleFile file = PeopleFile.Parse($"{before}cryptonite-invitation-{new string('Q', 200)}", "f");
+
+        Assert.DoesNotContain("QQ", Assert.Throws<InvalidInputException>(file.Members).Message);
     }
 
     [Fact]

@@ -15,6 +15,8 @@ internal sealed record Wanted(string CommonName)
 
     public bool IsAuthority { get; init; }
 
+    public bool UsesSha1 { get; init; }
+
     public int DaysLeft { get; init; } = 10;
 
     public X509Extension? Extra { get; init; }
@@ -46,7 +48,7 @@ internal sealed class TestAuthority(X509Certificate2 certificate)
         using ECDsa? issuerKey = issuer?.GetECDsaPrivateKey();
         using X509Certificate2 issued = request.Create(
             issuer?.SubjectName ?? request.SubjectName,
-            X509SignatureGenerator.CreateForECDsa(issuerKey ?? (ECDsa)key),
+            wanted.UsesSha1 ? new Sha1(issuerKey!) : X509SignatureGenerator.CreateForECDsa(issuerKey ?? (ECDsa)key),
             DateTimeOffset.UtcNow.AddDays(-30),
             DateTimeOffset.UtcNow.AddDays(wanted.DaysLeft),
             RandomNumberGenerator.GetBytes(8));
@@ -72,5 +74,17 @@ internal sealed class TestAuthority(X509Certificate2 certificate)
         {
             yield return extra;
         }
+    }
+
+    /// <summary>The platform's own generators refuse to sign this weakly.</summary>
+    private sealed class Sha1(ECDsa key) : X509SignatureGenerator
+    {
+        public override byte[] GetSignatureAlgorithmIdentifier(HashAlgorithmName hashAlgorithm) =>
+            Convert.FromHexString("300906072a8648ce3d0401");
+
+        public override byte[] SignData(byte[] data, HashAlgorithmName hashAlgorithm) =>
+            key.SignData(data, HashAlgorithmName.SHA1, DSASignatureFormat.Rfc3279DerSequence);
+
+        protected override PublicKey BuildPublicKey() => new(key);
     }
 }
