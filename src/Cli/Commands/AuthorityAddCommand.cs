@@ -23,12 +23,14 @@ internal sealed class AuthorityAddCommand : CliCommand
     {
         if ((run.Get(usage), run.Get(names)) is not ({ } purpose, { } pattern))
         {
-            throw new InvalidInputException("--usage and --namespace are both needed", "see \"cryptonite authority add --help\"");
+            throw new InvalidInputException(
+                "--usage and --namespace are both needed", "see \"cryptonite authority add --help\"");
         }
 
         using X509Certificate2 root = await CertificateFile.ReadRootAsync(run.Get(file), run.Token);
         CryptoniteClient client = await run.ClientAsync();
-        AuthorityLsCommand.Print(run.Output, await client.Users.AddAuthorityAsync(root, Identifier(purpose), pattern, run.Token));
+        AuthorityLsCommand.Print(
+            run.Output, await client.Users.AddAuthorityAsync(root, Identifier(purpose), pattern, run.Token));
         Notices.Hint(
             $"its users run \"cryptonite join --certificate FILE --key FILE --url {Escaping.ForShell(client.Location)}"
             + $" --repository {client.RepositoryFingerprint}\"");

@@ -5,7 +5,8 @@ internal sealed class AuthorityLsCommand()
 {
     public static void Print(Output output, Authority authority) => output.Result(
         $"{authority.Fingerprint}  {authority.Namespace}  {authority.Usage}  "
-            + $"{(authority.HasLapsed ? "lapsed" : $"by {authority.TrustedBy}")}  {Escaping.ForTerminal(authority.Subject)}",
+            + $"{(authority.HasLapsed ? "lapsed" : $"by {authority.TrustedBy}")}  "
+            + Escaping.ForTerminal(authority.Subject),
         json =>
         {
             json.WriteString("fingerprint", authority.Fingerprint);

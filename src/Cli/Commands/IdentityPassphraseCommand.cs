@@ -22,7 +22,8 @@ internal sealed class IdentityPassphraseCommand : CliCommand
         var home = new CryptoniteHome(run.Options);
         if (run.Get(remove) && await newPassphrase.GivenAsync(run) is not null)
         {
-            throw new InvalidInputException("--remove and --new-passphrase-file exclude each other", "give one of them");
+            throw new InvalidInputException(
+                "--remove and --new-passphrase-file exclude each other", "give one of them");
         }
 
         if (home.HasPassphrase)

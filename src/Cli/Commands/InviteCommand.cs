@@ -66,9 +66,14 @@ internal sealed class InviteCommand : CliCommand
         }
 
         string[] skipped = [.. wanted.Except(invitations.Select(made => made.Key))];
-        foreach (string why in skipped.Take(SkippedNamesShown).Select(name => $"{name} is enrolled already"))
+        if (alone && skipped is [var enrolled])
         {
-            Notices.Say(alone ? throw new ConflictException(why, "if they have lost their key, add --replace") : $"Skipped: {why}.");
+            throw new ConflictException($"{enrolled} is enrolled already", "if they lost their key, add --replace");
+        }
+
+        foreach (string name in skipped.Take(SkippedNamesShown))
+        {
+            Notices.Say($"Skipped: {name} is enrolled already.");
         }
 
         if (skipped.Length > SkippedNamesShown)

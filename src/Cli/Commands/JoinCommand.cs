@@ -27,7 +27,7 @@ internal sealed class JoinCommand : CliCommand
         if (certificate.AreGiven(run) == run.Get(invitation).Length > 0)
         {
             throw new InvalidInputException(
-                certificate.AreGiven(run) ? "an invitation and a certificate exclude each other" : "INVITATION is missing",
+                certificate.AreGiven(run) ? "give an invitation or a certificate, not both" : "INVITATION is missing",
                 "see \"cryptonite join --help\"");
         }
 

@@ -13,7 +13,8 @@ internal sealed class TrustCommand : CliCommand
             "cryptonite trust bob --fingerprint \"$FINGERPRINT\"")
     {
         name = OptionalOperand("NAME", "The user.");
-        fingerprint = Text("--fingerprint", "F", "What their \"cryptonite whoami\" shows. Spaces and colons are ignored.");
+        fingerprint =
+            Text("--fingerprint", "F", "What their \"cryptonite whoami\" shows. Spaces and colons are ignored.");
 
         // Without an action of its own, the parser would insist on a subcommand.
         SetAction((_, _) => Task.CompletedTask);
@@ -21,7 +22,8 @@ internal sealed class TrustCommand : CliCommand
 
     public override async Task RunAsync(Invocation run)
     {
-        string wanted = run.Get(name) ?? throw new InvalidInputException("NAME is missing", "see \"cryptonite trust --help\"");
+        string wanted =
+            run.Get(name) ?? throw new InvalidInputException("NAME is missing", "see \"cryptonite trust --help\"");
         User user = await (await run.ClientAsync()).Users.TrustAsync(wanted, run.Get(fingerprint), run.Token);
         run.Output.Result($"{user.Name}  {user.Fingerprint}", json => json.WriteUser(user));
         Notices.Say(run.Get(fingerprint) is null

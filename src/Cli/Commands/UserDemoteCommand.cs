@@ -20,7 +20,8 @@ internal sealed class UserDemoteCommand : CliCommand
         Notices.Say($"{user} is not an administrator.");
         if (!finished)
         {
-            Notices.Hint($"another administrator finishes this with their next change, or \"cryptonite user demote {user}\"");
+            Notices.Hint(
+                $"another administrator finishes this with their next change, or \"cryptonite user demote {user}\"");
         }
     }
 

@@ -12,12 +12,14 @@ internal sealed class UserLsCommand : CliCommand
     {
         UserDirectory directory = (await run.ClientAsync()).Users;
         IReadOnlyList<User> users = await directory.ListAsync(run.Token);
-        IReadOnlyList<OpenInvitation> open = run.Get(invitations) ? await directory.ListInvitationsAsync(run.Token) : [];
+        IReadOnlyList<OpenInvitation> open =
+            run.Get(invitations) ? await directory.ListInvitationsAsync(run.Token) : [];
         int width = users.Select(user => user.Name).Concat(open.Select(one => one.Name)).Max(name => name.Length);
         foreach (User user in users)
         {
             string standing = user.IsAdministrator ? "  administrator" : user.IsDisabled ? "  disabled" : "";
-            run.Output.Result($"{user.Name.PadRight(width)}  {user.Fingerprint}{standing}", json => json.WriteUser(user));
+            run.Output.Result($"{user.Name.PadRight(width)}  {user.Fingerprint}{standing}", json =>
+                json.WriteUser(user));
         }
 
         foreach (OpenInvitation invitation in open)

@@ -12,8 +12,9 @@ internal static class CertificateFile
     private const string PemLockedKey = "-----BEGIN ENCRYPTED PRIVATE KEY-----";
 
     public static async Task<X509Certificate2> ReadRootAsync(string path, CancellationToken cancellationToken) =>
-        Certificates(await ReadAsync(path, cancellationToken), path) is [var only] ? only : throw new InvalidInputException(
-            $"{path} holds several certificates", "give a file with the root certificate alone");
+        Certificates(await ReadAsync(path, cancellationToken), path) is [var only]
+            ? only
+            : throw new InvalidInputException($"{path} holds several certificates", "give the root certificate alone");
 
     /// <summary>A certificate with its private key, and whatever issuers come with it.</summary>
     /// <param name="path">Certificates in PEM, one in DER, or a PKCS #12 bundle.</param>
@@ -47,7 +48,8 @@ internal static class CertificateFile
 
     private static async Task<byte[]> ReadAsync(string path, CancellationToken cancellationToken)
     {
-        await using Stream file = File.Exists(path) ? File.OpenRead(path) : throw new NotFoundException($"there is no file {path}");
+        await using Stream file =
+            File.Exists(path) ? File.OpenRead(path) : throw new NotFoundException($"there is no file {path}");
         var bytes = new byte[MaxBytes + 1];
         int length = await file.ReadAtLeastAsync(bytes, bytes.Length, throwOnEndOfStream: false, cancellationToken);
         return length <= MaxBytes ? bytes[..length] : throw new InvalidInputException($"{path} is larger than 1 MiB");
@@ -73,7 +75,8 @@ internal static class CertificateFile
 
     private static X509Certificate2Collection? TryBundle(byte[] bytes, string? password) => Try(() =>
         X509CertificateLoader.LoadPkcs12Collection(
-            bytes, password, OperatingSystem.IsMacOS() ? X509KeyStorageFlags.DefaultKeySet : X509KeyStorageFlags.EphemeralKeySet));
+            bytes, password,
+            OperatingSystem.IsMacOS() ? X509KeyStorageFlags.DefaultKeySet : X509KeyStorageFlags.EphemeralKeySet));
 
     private static X509Certificate2? TryPair(X509Certificate2 certificate, string key, string? password) => Try(() =>
         password is null
@@ -94,5 +97,5 @@ internal static class CertificateFile
     }
 
     private static AccessDeniedException WrongPassword(string path) =>
-        new($"the password does not open the certificate's key in {path}", "check the password, and that it is the right file");
+        new($"the password does not open the certificate's key in {path}", "check the password and the file");
 }

@@ -148,7 +148,8 @@ internal sealed class PeopleFile
 
         if (PeopleFileHeadings.IsHeading(cell))
         {
-            throw Bad(row, $"\"{cell}\" looks like a heading", "delete the line; give a user of that name as an argument");
+            throw Bad(
+                row, $"\"{cell}\" looks like a heading", "delete the line; give a user of that name as an argument");
         }
 
         try

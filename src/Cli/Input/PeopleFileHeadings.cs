@@ -1,6 +1,7 @@
 namespace Cryptonite.Cli.Input;
 
-/// <summary>The words that head a column of people or roles. In a file, none of them is ever taken for a user.</summary>
+/// <summary>The words that head a column of people or roles. In a file, none of them is ever taken for a
+/// user.</summary>
 internal static class PeopleFileHeadings
 {
     /// <summary>Best first: beside a column of logins, "name" is a person's full name.</summary>

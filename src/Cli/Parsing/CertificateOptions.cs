@@ -40,5 +40,6 @@ internal sealed class CertificateOptions(CliCommand command)
     private Task<string> PasswordAsync(Invocation run) =>
         run.Get(passwordFile) is { } path ? PassphraseSource.ReadFileAsync(path, run.Token)
         : Prompts.CanAsk ? Prompts.SecretAsync("Password of the certificate's key", run.Token)
-        : throw new AccessDeniedException("the certificate's key is locked with a password", "give --key-password-file");
+        : throw new AccessDeniedException(
+            "the certificate's key is locked with a password", "give --key-password-file");
 }

@@ -9,7 +9,8 @@ internal sealed class NewPassphrase(CliCommand command)
     public async Task<string?> GivenAsync(Invocation run) =>
         run.Get(file) is { } path ? await PassphraseSource.ReadFileAsync(path, run.Token) : null;
 
-    /// <summary>For an identity that has no passphrase, one that the command was given can only be the new one.</summary>
+    /// <summary>For an identity that has no passphrase, one that the command was given can only be the new
+    /// one.</summary>
     public async Task<string?> GivenAsync(Invocation run, CryptoniteHome home) =>
         await GivenAsync(run) ?? (home.HasPassphrase ? null : await run.Passphrase.GivenAsync(run.Token));
 
@@ -17,7 +18,8 @@ internal sealed class NewPassphrase(CliCommand command)
     {
         if (!Prompts.CanAsk)
         {
-            throw new InvalidInputException("there is no terminal to ask for a new passphrase", "give --new-passphrase-file");
+            throw new InvalidInputException(
+                "there is no terminal to ask for a new passphrase", "give --new-passphrase-file");
         }
 
         string typed = await Prompts.SecretAsync("New passphrase", cancellationToken);

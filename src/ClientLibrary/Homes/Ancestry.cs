@@ -4,15 +4,18 @@ using Cryptonite.Replica;
 
 namespace Cryptonite.Homes;
 
-/// <summary>Checks that two checkpoints of a log lie on one history, by following the hashes from one to the other.</summary>
+/// <summary>Checks that two checkpoints of a log lie on one history, by following the hashes from one to the
+/// other.</summary>
 internal static class Ancestry
 {
     /// <returns>False if that cannot be told, because the service no longer shows this identity the log.</returns>
     /// <exception cref="IntegrityException">They do not.</exception>
-    public static async Task<bool> RequireAsync(Session session, LogId log, Receipt one, Receipt other, CancellationToken cancellationToken)
+    public static async Task<bool> RequireAsync(
+        Session session, LogId log, Receipt one, Receipt other, CancellationToken cancellationToken)
     {
         (Receipt lower, Receipt higher) = one.Position < other.Position ? (one, other) : (other, one);
-        IntegrityException Conflict(Receipt seen, Receipt? served) => new Evidence(session.Binding.Repository, log, seen, served).Report(session);
+        IntegrityException Conflict(Receipt seen, Receipt? served) =>
+            new Evidence(session.Binding.Repository, log, seen, served).Report(session);
         if (session.Replica.Read(log, state => state.Includes(lower.Checkpoint) && state.Includes(higher.Checkpoint)))
         {
             return true;
@@ -21,7 +24,8 @@ internal static class Ancestry
         // Starting at the lower one's own entry yields the service's receipt for each place where they could differ.
         for (Checkpoint reached = new(lower.Position - 1, default); reached.Position < higher.Position;)
         {
-            LogPage page = (await session.Logs.FetchAsync([new LogCursor(log, reached.Position)], cancellationToken))[0];
+            LogPage page =
+                (await session.Logs.FetchAsync([new LogCursor(log, reached.Position)], cancellationToken))[0];
             if (page.Entries.Count == 0)
             {
                 return page.Denied && log != LogId.Directory && lower.Position != higher.Position
@@ -33,7 +37,8 @@ internal static class Ancestry
             {
                 Receipt served = Follow(log, reached, entry, linked: reached.Position >= lower.Position);
                 reached = served.Checkpoint;
-                if (Array.Find([lower, higher], pin => pin.Position == served.Position && pin.Checkpoint != reached) is { } seen)
+                if (Array.Find([lower, higher], pin =>
+                    pin.Position == served.Position && pin.Checkpoint != reached) is { } seen)
                 {
                     throw Conflict(seen, served);
                 }

@@ -4,7 +4,8 @@ namespace Cryptonite.Homes;
 
 /// <summary>Which repository a home belongs to, and where it is.</summary>
 /// <param name="Repository">Its fingerprint.</param>
-/// <param name="Location">A served repository's URL, or an embedded one's folder, which may be relative to the home.</param>
+/// <param name="Location">A served repository's URL, or an embedded one's folder, which may be relative to the
+/// home.</param>
 /// <param name="IsEmbedded">Which of the two the location is.</param>
 /// <param name="IsEnrolled">False from just before the enrolment is sent until it is seen in the directory.</param>
 internal sealed record Binding(Hash Repository, string Location, bool IsEmbedded, bool IsEnrolled) : IEncodable<Binding>
@@ -31,10 +32,12 @@ internal sealed record Binding(Hash Repository, string Location, bool IsEmbedded
         return File.Exists(Path.Join(location, "repository-id"))
             ? new Binding(repository, Path.GetFullPath(location), IsEmbedded: true, IsEnrolled: false)
             : throw new NotFoundException(
-                $"{location} is not a repository's data folder", "give that folder, or an address that starts with https://");
+                $"{location} is not a repository's data folder",
+                "give that folder, or an address that starts with https://");
     }
 
-    public static Binding Read(Decoder input) => new(input.VersionedArray(5).Hash(), input.Text(32_768), input.Bool(), input.Bool());
+    public static Binding Read(Decoder input) =>
+        new(input.VersionedArray(5).Hash(), input.Text(32_768), input.Bool(), input.Bool());
 
     public void Write(Encoder output) =>
         output.Array(5).Int(Limits.Version).Hash(Repository).Text(Location).Bool(IsEmbedded).Bool(IsEnrolled);
@@ -43,7 +46,8 @@ internal sealed record Binding(Hash Repository, string Location, bool IsEmbedded
     public string FullLocation(Home home) =>
         IsEmbedded && home.FolderIfAny is { } folder ? Path.GetFullPath(Location, folder) : Location;
 
-    public async Task<Repository> ConnectAsync(Home home, CryptoniteOptions options, string? storage, CancellationToken cancellationToken)
+    public async Task<Repository> ConnectAsync(
+        Home home, CryptoniteOptions options, string? storage, CancellationToken cancellationToken)
     {
         Repository repository = IsEmbedded
             ? await OpenEmbeddedAsync(FullLocation(home), options, storage, cancellationToken)
@@ -56,7 +60,8 @@ internal sealed record Binding(Hash Repository, string Location, bool IsEmbedded
             ? address
             : throw new InvalidInputException("a service's address starts with https:// or http://");
 
-    private Task<Repository> OpenEmbeddedAsync(string folder, CryptoniteOptions options, string? storage, CancellationToken cancellationToken)
+    private Task<Repository> OpenEmbeddedAsync(
+        string folder, CryptoniteOptions options, string? storage, CancellationToken cancellationToken)
     {
         if (IsEnrolled && !Directory.Exists(folder))
         {

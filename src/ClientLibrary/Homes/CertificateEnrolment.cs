@@ -16,7 +16,8 @@ internal static class CertificateEnrolment
         List<X509Certificate2> chain = Order(certificates);
         string name = CertificateProfile.Parsing(() => ChooseName(chain[0], user.Name));
         return Enrolment.EnrolAsync(
-            options, place, null, user.Passphrase, (identity, _) => Request(identity, place.Repository, chain, name), cancellationToken);
+            options, place, null, user.Passphrase, (identity, _) => Request(identity, place.Repository, chain, name),
+            cancellationToken);
     }
 
     /// <summary>The certificate that has its key, then each one's issuer, short of the root.</summary>
@@ -26,19 +27,24 @@ internal static class CertificateEnrolment
         if (chain.Count != 1)
         {
             throw new InvalidInputException(
-                $"{chain.Count} of the certificates come with a private key", "give one certificate with its key, and its issuers");
+                $"{chain.Count} of the certificates come with a private key",
+                "give one certificate with its key, and its issuers");
         }
 
-        IEnumerable<X509Certificate2> issuers = certificates.Where(certificate => !CertificateProfile.IsSelfIssued(certificate));
-        while (issuers.Except(chain).FirstOrDefault(issuer => CertificateProfile.IsIssuedBy(chain[^1], issuer)) is { } next)
+        IEnumerable<X509Certificate2> issuers =
+            certificates.Where(certificate => !CertificateProfile.IsSelfIssued(certificate));
+        while (issuers.Except(chain).FirstOrDefault(issuer =>
+            CertificateProfile.IsIssuedBy(chain[^1], issuer)) is { } next)
         {
             chain.Add(next);
         }
 
-        return chain.Count <= Limits.CertificateChain && chain.TrueForAll(link => link.RawDataMemory.Length <= Limits.CertificateBytes)
+        return chain.Count <= Limits.CertificateChain
+            && chain.TrueForAll(link => link.RawDataMemory.Length <= Limits.CertificateBytes)
             ? chain
             : throw new InvalidInputException(
-                $"a chain has at most {Limits.CertificateChain} certificates below its root, of {Limits.CertificateBytes} bytes each");
+                $"a chain has at most {Limits.CertificateChain} certificates below its root, "
+                    + $"of {Limits.CertificateBytes} bytes each");
     }
 
     private static string ChooseName(X509Certificate2 certificate, string? wanted)
@@ -49,7 +55,8 @@ internal static class CertificateEnrolment
         if (names.Count == 0)
         {
             throw new InvalidInputException(
-                "the certificate has no common name, e-mail address or DNS name that can be a user name", "join with an invitation");
+                "the certificate has no common name, e-mail address or DNS name that can be a user name",
+                "join with an invitation");
         }
 
         return name is not null && names.Contains(name) ? name : throw new InvalidInputException(
@@ -58,7 +65,8 @@ internal static class CertificateEnrolment
     }
 
     // The newcomer cannot read the directory yet, so the record names the empty checkpoint.
-    private static (Record, Submission) Request(Identity identity, Hash repository, List<X509Certificate2> chain, string name)
+    private static (Record, Submission) Request(
+        Identity identity, Hash repository, List<X509Certificate2> chain, string name)
     {
         byte[] voucher = CertificateProfile.Sign(chain[0], Enrol.VoucherDigest(repository, identity.Fingerprint, name));
         var body = new EnrolByCertificate(

@@ -6,7 +6,8 @@ using Cryptonite.Replica;
 
 namespace Cryptonite;
 
-/// <summary>Backs up, moves and locks the identity in a home. Unlike a client, it works while the repository is away.</summary>
+/// <summary>Backs up, moves and locks the identity in a home. Unlike a client, it works while the repository is
+/// away.</summary>
 /// <param name="options">The home, and how to get its passphrase.</param>
 public sealed class CryptoniteHome(CryptoniteOptions? options = null)
 {
@@ -30,27 +31,36 @@ public sealed class CryptoniteHome(CryptoniteOptions? options = null)
         string? own = stored.IsLocked ? await StoredIdentity.AskAsync(options, cancellationToken) : null;
         using Identity identity = stored.Open(own);
         using StateStore pins = home.OpenPins();
-        var export = new IdentityExport(identity.Seed, binding with { Location = binding.FullLocation(home) }, PinnedLog.AllIn(pins));
+        var export = new IdentityExport(
+            identity.Seed, binding with { Location = binding.FullLocation(home) }, PinnedLog.AllIn(pins));
         return export.ToToken(passphrase ?? own);
     }
 
     /// <summary>Writes an export to a file that only its owner can read.</summary>
-    /// <exception cref="ConflictException">A different file is there, and <paramref name="overwrite"/> is false.</exception>
+    /// <exception cref="ConflictException">A different file is there, and <paramref name="overwrite"/> is
+    /// false.</exception>
     public async Task ExportToFileAsync(
         string path, string? passphrase = null, bool overwrite = false, CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
         string folder = Path.GetDirectoryName(Path.GetFullPath(path)) ?? path;
-        if (Directory.Exists(path) || !Directory.Exists(folder) || folder == Path.TrimEndingDirectorySeparator(home.Folder))
+        if (Directory.Exists(path) || !Directory.Exists(folder)
+            || folder == Path.TrimEndingDirectorySeparator(home.Folder))
         {
-            throw new InvalidInputException($"an export cannot be written to {path}", "name a file in an existing folder outside the home");
+            throw new InvalidInputException(
+                $"an export cannot be written to {path}", "name a file in an existing folder outside the home");
         }
 
         byte[] text = Encoding.ASCII.GetBytes(await ExportAsync(passphrase, cancellationToken));
         if (!Disk.TryCreateFile(path, text))
         {
             bool same = new FileInfo(path).Length == text.Length && File.ReadAllBytes(path).SequenceEqual(text);
-            Disk.ReplaceFile(path, same || overwrite ? text : throw new ConflictException($"{path} exists", "choose another name, or add --force"));
+            if (!same && !overwrite)
+            {
+                throw new ConflictException($"{path} exists", "choose another name, or add --force");
+            }
+
+            Disk.ReplaceFile(path, text);
         }
     }
 
@@ -67,7 +77,8 @@ public sealed class CryptoniteHome(CryptoniteOptions? options = null)
         return (await IdentityImport.RunAsync(export, options, cancellationToken)).ToString();
     }
 
-    /// <summary>Locks the identity with a new passphrase, or with null unlocks it. Earlier exports keep theirs.</summary>
+    /// <summary>Locks the identity with a new passphrase, or with null unlocks it. Earlier exports keep
+    /// theirs.</summary>
     public async Task SetPassphraseAsync(string? passphrase, CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
@@ -85,9 +96,11 @@ public sealed class CryptoniteHome(CryptoniteOptions? options = null)
         (Binding old, StoredIdentity stored) = home.RequireEnrolled();
         Binding moved = Binding.At(location, old.Repository) with { IsEnrolled = true };
         Identity identity = await stored.OpenAsync(options, cancellationToken);
-        await using var session = new Session(home, options, identity, await moved.ConnectAsync(home, options, null, cancellationToken), moved);
+        await using var session = new Session(
+            home, options, identity, await moved.ConnectAsync(home, options, null, cancellationToken), moved);
         LogPage page = (await session.Logs.FetchAsync([new LogCursor(LogId.Directory, 0)], cancellationToken))[0];
-        if (Replay.Verify(LogId.Directory, [.. page.Entries.Take(1)]) is not [var first] || first.Record.Id != old.Repository)
+        if (Replay.Verify(LogId.Directory, [.. page.Entries.Take(1)]) is not [var first]
+            || first.Record.Id != old.Repository)
         {
             throw new IntegrityException($"{moved.Location} does not hold this home's repository", "check the address");
         }

@@ -3,19 +3,25 @@ using Cryptonite.Protocol;
 
 namespace Cryptonite.Homes;
 
-/// <summary>Gives a home its identity and its place in a repository. Interrupted at any point, it can be run again.</summary>
+/// <summary>Gives a home its identity and its place in a repository. Interrupted at any point, it can be run
+/// again.</summary>
 internal static class Enrolment
 {
     /// <summary>Founds an embedded repository.</summary>
-    public static Task<Session> InitAsync(CryptoniteOptions options, NewIdentity user, string? folder, string? storage, CancellationToken cancellationToken)
+    public static Task<Session> InitAsync(
+        CryptoniteOptions options, NewIdentity user, string? folder, string? storage,
+        CancellationToken cancellationToken)
     {
-        var place = new Binding(default, folder is null ? "repository" : Path.GetFullPath(folder), IsEmbedded: true, IsEnrolled: false);
+        var place = new Binding(
+            default, folder is null ? "repository" : Path.GetFullPath(folder), IsEmbedded: true, IsEnrolled: false);
         string name = UserName.Parse(user.Name ?? DefaultName());
         return EnrolAsync(
-            options, place, storage, user.Passphrase, (identity, service) => Request(identity, service.SetupInvitation!, name), cancellationToken);
+            options, place, storage, user.Passphrase,
+            (identity, service) => Request(identity, service.SetupInvitation!, name), cancellationToken);
     }
 
-    public static Task<Session> JoinAsync(CryptoniteOptions options, string token, NewIdentity user, CancellationToken cancellationToken)
+    public static Task<Session> JoinAsync(
+        CryptoniteOptions options, string token, NewIdentity user, CancellationToken cancellationToken)
     {
         Invitation invitation = Decoder.Decode<Invitation>(Armor.Decode(Invitation.Label, token));
         string name = UserName.Parse(user.Name ?? invitation.Name ?? DefaultName());
@@ -24,16 +30,19 @@ internal static class Enrolment
             throw new InvalidInputException($"this invitation is for {invited}, not {name}", "leave the name out");
         }
 
-        (string location, bool embedded) = (invitation.Address ?? string.Empty, Path.IsPathFullyQualified(invitation.Address ?? string.Empty));
+        (string location, bool embedded) =
+            (invitation.Address ?? string.Empty, Path.IsPathFullyQualified(invitation.Address ?? string.Empty));
         if (embedded && !Directory.Exists(location))
         {
             throw new UnreachableException(
                 $"the invitation is to the embedded repository {location}, which is not on this machine",
-                "its administrator can run \"cryptonite serve\" and \"cryptonite repo set-url\", then invite you again");
+                "its administrator can run \"cryptonite serve\" and \"cryptonite repo set-url\", then invite again");
         }
 
         var place = new Binding(invitation.Repository, location, embedded, IsEnrolled: false);
-        return EnrolAsync(options, place, null, user.Passphrase, (identity, _) => Request(identity, invitation, name), cancellationToken);
+        return EnrolAsync(
+            options, place, null, user.Passphrase, (identity, _) => Request(identity, invitation, name),
+            cancellationToken);
     }
 
     /// <summary>Runs an enrolment whose record <paramref name="request"/> makes.</summary>
@@ -46,7 +55,8 @@ internal static class Enrolment
         Binding? earlier = home.ReadBinding();
         if (earlier is { IsEnrolled: true })
         {
-            throw new ConflictException($"{home.Folder} holds an identity already", "choose another folder with --home");
+            throw new ConflictException(
+                $"{home.Folder} holds an identity already", "choose another folder with --home");
         }
 
         // The seed is on disk before its public key goes anywhere, and an unfinished attempt's seed is kept.
@@ -62,8 +72,9 @@ internal static class Enrolment
         var session = new Session(home, options, identity, repository, place);
         try
         {
-            if (earlier?.Location != place.Location || (place.Repository != default && place.Repository != earlier.Repository)
-                || !await HasLandedAsync(session, earlier, cancellationToken))
+            bool isRepeat = earlier?.Location == place.Location
+                && (place.Repository == default || place.Repository == earlier.Repository);
+            if (!isRepeat || !await HasLandedAsync(session, earlier!, cancellationToken))
             {
                 await SubmitAsync(session, place, request(identity, repository), cancellationToken);
             }
@@ -78,19 +89,23 @@ internal static class Enrolment
         }
     }
 
-    private static async Task SubmitAsync(Session session, Binding place, (Record Record, Submission Submission) request, CancellationToken cancellationToken)
+    private static async Task SubmitAsync(
+        Session session, Binding place, (Record Record, Submission Submission) request,
+        CancellationToken cancellationToken)
     {
         session.Rebind(place with { Repository = request.Record.Repository });
         await session.Logs.SubmitAsync(request.Record, request.Submission, cancellationToken);
     }
 
-    private static async Task<bool> HasLandedAsync(Session session, Binding earlier, CancellationToken cancellationToken)
+    private static async Task<bool> HasLandedAsync(
+        Session session, Binding earlier, CancellationToken cancellationToken)
     {
         session.Rebind(earlier);
         try
         {
             await session.Logs.SyncAsync([], cancellationToken);
-            return session.Replica.Read(LogId.Directory, directory => directory.User(session.Identity.Fingerprint)) is not null;
+            return session.Replica.Read(LogId.Directory, directory =>
+                directory.User(session.Identity.Fingerprint)) is not null;
         }
         catch (CryptoniteException error) when (error.Refusal is Refusal.NotEnrolled or Refusal.Damaged)
         {
@@ -103,10 +118,13 @@ internal static class Enrolment
         using var oneTime = new SigningKey(invitation.OneTimeSeed);
         byte[] voucher = oneTime.Sign(Enrol.VoucherDigest(invitation.Repository, identity.Fingerprint, name));
         var user = new NamedKey(name, identity.WrapKey.PublicKey);
-        RecordBody body = invitation.ServiceKey is { } serviceKey ? new Found(user, serviceKey) : new Enrol(user, oneTime.Signer, voucher);
+        RecordBody body = invitation.ServiceKey is { } serviceKey
+            ? new Found(user, serviceKey)
+            : new Enrol(user, oneTime.Signer, voucher);
         var record = Record.Sign(identity.Signing, invitation.Repository, LogId.Directory, invitation.Directory, body);
         return (record, new Submission(record.Signed, 0) { SetupVoucher = body is Found ? voucher : default });
     }
 
-    private static string DefaultName() => Environment.UserName.ToLowerInvariant() is var name && UserName.IsValid(name) ? name : "admin";
+    private static string DefaultName() =>
+        Environment.UserName.ToLowerInvariant() is var name && UserName.IsValid(name) ? name : "admin";
 }

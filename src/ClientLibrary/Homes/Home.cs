@@ -25,9 +25,11 @@ internal sealed class Home(CryptoniteOptions options)
 
     public void WriteBinding(Binding binding) => Disk.ReplaceFile(BindingPath, Token(Binding.Label, binding));
 
-    public StoredIdentity? ReadIdentity() => File.Exists(IdentityPath) ? ReadToken<StoredIdentity>(IdentityPath, StoredIdentity.Label) : null;
+    public StoredIdentity? ReadIdentity() =>
+        File.Exists(IdentityPath) ? ReadToken<StoredIdentity>(IdentityPath, StoredIdentity.Label) : null;
 
-    public void WriteIdentity(StoredIdentity identity) => Disk.ReplaceFile(IdentityPath, Token(StoredIdentity.Label, identity));
+    public void WriteIdentity(StoredIdentity identity) =>
+        Disk.ReplaceFile(IdentityPath, Token(StoredIdentity.Label, identity));
 
     public (Binding Binding, StoredIdentity Identity) RequireEnrolled() => (ReadBinding(), ReadIdentity()) switch
     {
@@ -81,7 +83,8 @@ internal sealed class Home(CryptoniteOptions options)
         }
         catch (InvalidInputException error)
         {
-            throw new CryptoniteException($"{path} is damaged", "restore it from a backup, or import an export into a new home", error);
+            throw new CryptoniteException(
+                $"{path} is damaged", "restore it from a backup, or import an export into a new home", error);
         }
     }
 
@@ -92,9 +95,11 @@ internal sealed class Home(CryptoniteOptions options)
             return chosen;
         }
 
-        string data = Environment.GetFolderPath(Environment.SpecialFolder.LocalApplicationData, Environment.SpecialFolderOption.DoNotVerify);
+        string data = Environment.GetFolderPath(
+            Environment.SpecialFolder.LocalApplicationData, Environment.SpecialFolderOption.DoNotVerify);
         return Path.IsPathRooted(data)
             ? Path.Join(data, "cryptonite")
-            : throw new InvalidInputException("this account has no data folder to keep an identity in", $"set {Variable}");
+            : throw new InvalidInputException(
+                "this account has no data folder to keep an identity in", $"set {Variable}");
     }
 }

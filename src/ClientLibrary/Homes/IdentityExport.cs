@@ -7,8 +7,10 @@ namespace Cryptonite.Homes;
 
 /// <summary>All that a new machine needs: the seed, the repository and every pin.</summary>
 /// <remarks>Its token holds <c>[version, locked, bytes]</c>, and the bytes, under the passphrase if locked, hold
-/// <c>[seed, binding, [[log, [[key, value]…]]…]]</c>. The pins are locked too, because they hold the names of boxes.</remarks>
-internal sealed record IdentityExport(Secret Seed, Binding Binding, IReadOnlyList<PinnedLog> Pins) : IEncodable<IdentityExport>
+/// <c>[seed, binding, [[log, [[key, value]…]]…]]</c>. The pins are locked too, because they hold the names of
+/// boxes.</remarks>
+internal sealed record IdentityExport(Secret Seed, Binding Binding, IReadOnlyList<PinnedLog> Pins)
+    : IEncodable<IdentityExport>
 {
     public const int MaxRows = 1 << 20;
 
@@ -17,8 +19,8 @@ internal sealed record IdentityExport(Secret Seed, Binding Binding, IReadOnlyLis
     /// <summary>Mail programs break longer lines, and some mark the break.</summary>
     private const int LineLength = 76;
 
-    public static IdentityExport Read(Decoder input) =>
-        new(new Secret(input.Array(3).Exactly(Secret.Length).Span), Binding.Read(input), input.List<PinnedLog>(MaxRows));
+    public static IdentityExport Read(Decoder input) => new(
+        new Secret(input.Array(3).Exactly(Secret.Length).Span), Binding.Read(input), input.List<PinnedLog>(MaxRows));
 
     /// <returns>The export, and the passphrase that opened it if it was locked.</returns>
     public static async Task<(IdentityExport Export, string? Passphrase)> OpenAsync(
@@ -26,9 +28,11 @@ internal sealed record IdentityExport(Secret Seed, Binding Binding, IReadOnlyLis
     {
         byte[] payload = Armor.Decode(Label, token);
         (bool isLocked, ReadOnlyMemory<byte> bytes) =
-            Decoder.Decode(payload, static input => (input.VersionedArray(3).Bool(), input.Bytes(Armor.MaxPayloadLength)));
+            Decoder.Decode(payload, static input =>
+                (input.VersionedArray(3).Bool(), input.Bytes(Armor.MaxPayloadLength)));
         string? passphrase = isLocked ? await StoredIdentity.AskAsync(options, cancellationToken) : null;
-        return (Decoder.Decode<IdentityExport>(passphrase is null ? bytes : PassphraseLock.Unlock(bytes.Span, passphrase)), passphrase);
+        ReadOnlyMemory<byte> plain = passphrase is null ? bytes : PassphraseLock.Unlock(bytes.Span, passphrase);
+        return (Decoder.Decode<IdentityExport>(plain), passphrase);
     }
 
     public void Write(Encoder output) => output.Array(3).Bytes(Seed.Span).Value(Binding).List(Pins);
@@ -44,17 +48,20 @@ internal sealed record IdentityExport(Secret Seed, Binding Binding, IReadOnlyLis
 }
 
 /// <summary>One log's pins as raw rows, so that every table travels, whatever it holds.</summary>
-internal sealed record PinnedLog(LogId Log, IReadOnlyList<(byte[] Key, byte[] Value)> Rows) : IEncodable<PinnedLog>, IStateView
+internal sealed record PinnedLog(LogId Log, IReadOnlyList<(byte[] Key, byte[] Value)> Rows)
+    : IEncodable<PinnedLog>, IStateView
 {
     public static List<PinnedLog> AllIn(StateStore pins)
     {
         List<LogId> logs = pins.Logs();
-        return pins.Read(LogId.Directory, snapshot => logs.ConvertAll(log => new PinnedLog(log, snapshot.Of(log).RawRows())));
+        return pins.Read(LogId.Directory, snapshot =>
+            logs.ConvertAll(log => new PinnedLog(log, snapshot.Of(log).RawRows())));
     }
 
     public static PinnedLog Read(Decoder input) => new(
         LogId.Read(input.Array(2)),
-        input.List(IdentityExport.MaxRows, static row => (row.Array(2).Bytes(4096).ToArray(), row.Bytes(int.MaxValue).ToArray())));
+        input.List(IdentityExport.MaxRows, static row =>
+            (row.Array(2).Bytes(4096).ToArray(), row.Bytes(int.MaxValue).ToArray())));
 
     public void Write(Encoder output) =>
         output.Array(2).Value(Log).List(Rows, static (rows, row) => rows.Array(2).Bytes(row.Key).Bytes(row.Value));

@@ -4,10 +4,12 @@ using Cryptonite.Replica;
 
 namespace Cryptonite.Homes;
 
-/// <summary>Puts an export into a home that is empty or holds the same identity. Interrupted, it can be run again.</summary>
+/// <summary>Puts an export into a home that is empty or holds the same identity. Interrupted, it can be run
+/// again.</summary>
 internal static class IdentityImport
 {
-    public static async Task<Fingerprint> RunAsync(string token, CryptoniteOptions options, CancellationToken cancellationToken)
+    public static async Task<Fingerprint> RunAsync(
+        string token, CryptoniteOptions options, CancellationToken cancellationToken)
     {
         (IdentityExport export, string? passphrase) = await IdentityExport.OpenAsync(token, options, cancellationToken);
         using var identity = new Identity(export.Seed);
@@ -17,7 +19,8 @@ internal static class IdentityImport
         if ((stored is not null && stored.Fingerprint != identity.Fingerprint)
             || (binding is not null && binding.Repository != export.Binding.Repository))
         {
-            throw new ConflictException($"{home.Folder} holds a different identity", "choose another folder with --home");
+            throw new ConflictException(
+                $"{home.Folder} holds a different identity", "choose another folder with --home");
         }
 
         // The identity claims the home first. The binding comes last, so the home is never usable without its pins.
@@ -32,7 +35,8 @@ internal static class IdentityImport
         return identity.Fingerprint;
     }
 
-    private static async Task MergePinsAsync(Home home, CryptoniteOptions options, IdentityExport export, CancellationToken cancellationToken)
+    private static async Task MergePinsAsync(
+        Home home, CryptoniteOptions options, IdentityExport export, CancellationToken cancellationToken)
     {
         Session? session = null;
         async Task<Session> ConnectAsync() => session ??= new Session(

@@ -9,7 +9,8 @@ namespace Cryptonite.Homes;
 /// <param name="connect">Called only if two checkpoints of one log have to be compared.</param>
 internal sealed class PinMerge(StateStore store, Func<Task<Session>> connect)
 {
-    /// <summary>Per log, the home's checkpoint as it was compared, and whether the exported one is on its history.</summary>
+    /// <summary>Per log, the home's checkpoint as it was compared, and whether the exported one is on its
+    /// history.</summary>
     private readonly Dictionary<LogId, (Checkpoint Ours, bool AreRelated)> compared = [];
 
     public async Task RunAsync(IReadOnlyList<PinnedLog> exported, CancellationToken cancellationToken)

@@ -28,7 +28,8 @@ internal sealed class StoredIdentity(Fingerprint fingerprint, bool isLocked, Rea
 
     public static ValueTask<string> AskAsync(CryptoniteOptions options, CancellationToken cancellationToken) =>
         options.Passphrase?.Invoke(cancellationToken)
-        ?? throw new AccessDeniedException("the identity is locked with a passphrase", "set CryptoniteOptions.Passphrase");
+        ?? throw new AccessDeniedException(
+            "the identity is locked with a passphrase", "set CryptoniteOptions.Passphrase");
 
     public void Write(Encoder output) =>
         output.Array(4).Int(Limits.Version).Fingerprint(fingerprint).Bool(isLocked).Bytes(bytes.Span);

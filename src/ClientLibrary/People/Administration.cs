@@ -20,7 +20,8 @@ internal sealed class Administration(Session session)
     {
         if (!await ReadAsync(IsAdministrator, cancellationToken))
         {
-            throw Refusal.Denied.Because("only an administrator may do that", "\"cryptonite user ls\" shows who is one");
+            throw Refusal.Denied.Because(
+                "only an administrator may do that", "\"cryptonite user ls\" shows who is one");
         }
     }
 
@@ -38,7 +39,8 @@ internal sealed class Administration(Session session)
         () => session.Logs.SyncAsync([], cancellationToken));
 
     /// <returns>False if the demotion is this identity's own, which leaves the second record to someone else.</returns>
-    public async Task<bool> DemoteAsync(string name, Func<IReadOnlyList<string>, Task<bool>>? confirm, CancellationToken cancellationToken)
+    public async Task<bool> DemoteAsync(
+        string name, Func<IReadOnlyList<string>, Task<bool>>? confirm, CancellationToken cancellationToken)
     {
         // What the person can have seen when they decided. Whatever the sync brings is news that they must confirm.
         Checkpoint? decided = session.Pins.Receipt(LogId.Directory)?.Checkpoint;
@@ -46,7 +48,8 @@ internal sealed class Administration(Session session)
         UserRow user = session.Replica.Read(LogId.Directory, directory => NameBook.Find(directory, name));
         if (user.IsAdministrator)
         {
-            await session.Logs.SubmitAsync(LogId.Directory, decided ?? Current().Head, new Demote(user.Fingerprint), cancellationToken);
+            await session.Logs.SubmitAsync(
+                LogId.Directory, decided ?? Current().Head, new Demote(user.Fingerprint), cancellationToken);
         }
 
         return user.Fingerprint != session.Me && await Retry.WhileStaleAsync(
@@ -64,7 +67,8 @@ internal sealed class Administration(Session session)
         session.Replica.Read(LogId.Directory, directory => (directory.Head(), directory.Directory()!.PendingSince));
 
     /// <summary>Finishes the pending demotion, if there is one, as of the head whose changes were shown.</summary>
-    private async Task TryFinishAsync(Fingerprint? demoted, Func<IReadOnlyList<string>, Task<bool>>? confirm, CancellationToken cancellationToken)
+    private async Task TryFinishAsync(
+        Fingerprint? demoted, Func<IReadOnlyList<string>, Task<bool>>? confirm, CancellationToken cancellationToken)
     {
         (Checkpoint head, long since) = Current();
         if (since == 0)
@@ -76,7 +80,8 @@ internal sealed class Administration(Session session)
         IEnumerable<Entry> news = entries.Where(entry => entry.Author != session.Me
             && !(entry.Record.Body is Demote demote && (demote.User == demoted || demote.User == entry.Author)));
         List<string> changes = session.Replica.Read(
-            LogId.Directory, directory => news.Select(entry => DirectoryHistory.Describe(directory, entry)).OfType<string>().ToList());
+            LogId.Directory,
+            directory => news.Select(entry => DirectoryHistory.Describe(directory, entry)).OfType<string>().ToList());
         if (changes.Count > 0 && (confirm is null || !await confirm(changes)))
         {
             throw Unconfirmed(entries.Select(entry => entry.Record.Body).OfType<Demote>().Last(), changes);
@@ -88,7 +93,8 @@ internal sealed class Administration(Session session)
     private CryptoniteException Unconfirmed(Demote pending, List<string> changes)
     {
         string name = session.Replica.Read(LogId.Directory, directory => session.Names.NameOf(directory, pending.User));
-        string more = changes.Count > ChangesInMessage ? $"; and {changes.Count - ChangesInMessage} more" : string.Empty;
+        string more =
+            changes.Count > ChangesInMessage ? $"; and {changes.Count - ChangesInMessage} more" : string.Empty;
         return Refusal.RemovalPending.Because(
             $"{name} is demoted, but finishing that needs confirmation of what happened meanwhile: "
                 + string.Join("; ", changes.Take(ChangesInMessage)) + more,

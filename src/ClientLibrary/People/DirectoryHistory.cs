@@ -9,13 +9,16 @@ internal static class DirectoryHistory
     private const int NamesShown = 20;
 
     /// <summary>Every entry after one position up to another, which the replica has reached.</summary>
-    public static async Task<List<Entry>> ReadAsync(Session session, long after, long last, CancellationToken cancellationToken)
+    public static async Task<List<Entry>> ReadAsync(
+        Session session, long after, long last, CancellationToken cancellationToken)
     {
         List<Entry> entries = [];
         while (after < last)
         {
-            LogPage page = (await session.Logs.FetchAsync([new LogCursor(LogId.Directory, after)], cancellationToken))[0];
-            Entry[] fetched = Replay.Verify(LogId.Directory, [.. page.Entries.Take((int)Math.Min(last - after, int.MaxValue))]);
+            LogPage page =
+                (await session.Logs.FetchAsync([new LogCursor(LogId.Directory, after)], cancellationToken))[0];
+            Entry[] fetched =
+                Replay.Verify(LogId.Directory, [.. page.Entries.Take((int)Math.Min(last - after, int.MaxValue))]);
             bool areOurs = session.Replica.Read(LogId.Directory, directory => fetched.Index().All(
                 entry => entry.Item.Position == after + entry.Index + 1 && directory.Includes(entry.Item.Checkpoint)));
             if (fetched.Length == 0 || !areOurs)
@@ -30,13 +33,15 @@ internal static class DirectoryHistory
         return entries;
     }
 
-    /// <summary>What an administrator's record did, in words. Null for one that changes nobody's standing by itself.</summary>
+    /// <summary>What an administrator's record did, in words. Null for one that changes nobody's standing by
+    /// itself.</summary>
     public static string? Describe(IStateView directory, Entry entry)
     {
         string Name(Fingerprint user) => directory.User(user)!.Name;
         string? what = entry.Record.Body switch
         {
-            Invite { Replace: true } invite => $"invited a new key for {Some([.. invite.Invitees.Select(one => one.Name)])}",
+            Invite { Replace: true } invite =>
+                $"invited a new key for {Some([.. invite.Invitees.Select(one => one.Name)])}",
             Invite invite => $"invited {Some([.. invite.Invitees.Select(one => one.Name)])}",
             CancelInvitations cancel => $"cancelled the invitation of {Some(cancel.Names)}",
             SetDisabled change => $"{(change.Disabled ? "disabled" : "enabled")} {Name(change.User)}",

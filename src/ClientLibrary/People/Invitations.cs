@@ -2,7 +2,8 @@ using Cryptonite.Protocol;
 
 namespace Cryptonite.People;
 
-/// <summary>Makes, lists and cancels invitations. A list of names is checked whole before any of it is applied.</summary>
+/// <summary>Makes, lists and cancels invitations. A list of names is checked whole before any of it is
+/// applied.</summary>
 internal sealed class Invitations(Session session, Administration administration)
 {
     private static readonly TimeSpan DefaultLifetime = TimeSpan.FromDays(7);
@@ -35,7 +36,8 @@ internal sealed class Invitations(Session session, Administration administration
     {
         List<string> wanted = [.. names.Select(UserName.Parse).Distinct()];
         await administration.BeginAsync(cancellationToken);
-        if (session.Replica.Read(LogId.Directory, directory => wanted.Find(name => directory.Invitation(name) is null)) is { } missing)
+        if (session.Replica.Read(LogId.Directory, directory =>
+            wanted.Find(name => directory.Invitation(name) is null)) is { } missing)
         {
             throw new NotFoundException(
                 $"{missing} has no open invitation",
@@ -51,13 +53,16 @@ internal sealed class Invitations(Session session, Administration administration
     public async Task<IReadOnlyList<OpenInvitation>> ListAsync(CancellationToken cancellationToken)
     {
         // The service's clock decides expiry, whatever this machine's says.
-        DateTimeOffset now = await session.CallAsync((service, _) => service.GetTimeAsync(cancellationToken), cancellationToken);
+        DateTimeOffset now =
+            await session.CallAsync((service, _) => service.GetTimeAsync(cancellationToken), cancellationToken);
         return await administration.ReadAsync(
             directory => directory.Rows(DirectoryState.Invitations).ConvertAll(row =>
             {
-                (UserRow inviter, var expires) = (directory.User(row.Inviter)!, DateTimeOffset.FromUnixTimeMilliseconds(row.Expires));
+                (UserRow inviter, var expires) =
+                    (directory.User(row.Inviter)!, DateTimeOffset.FromUnixTimeMilliseconds(row.Expires));
                 return new OpenInvitation(
-                    row.Invitee.Name, inviter.Name, expires, row.Replace, HasLapsed: expires < now || !inviter.IsAdministrator);
+                    row.Invitee.Name, inviter.Name, expires, row.Replace,
+                    HasLapsed: expires < now || !inviter.IsAdministrator);
             }),
             cancellationToken);
     }

@@ -6,4 +6,5 @@ namespace Cryptonite;
 /// <param name="Expires">When the service stops accepting it.</param>
 /// <param name="ReplacesKey">Whether it is for an enrolled user who lost their key.</param>
 /// <param name="HasLapsed">Whether it has expired, or its author is no longer an administrator.</param>
-public sealed record OpenInvitation(string Name, string InvitedBy, DateTimeOffset Expires, bool ReplacesKey, bool HasLapsed);
+public sealed record OpenInvitation(
+    string Name, string InvitedBy, DateTimeOffset Expires, bool ReplacesKey, bool HasLapsed);

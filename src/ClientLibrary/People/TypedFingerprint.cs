@@ -8,5 +8,6 @@ internal static class TypedFingerprint
     public static Hash Parse(string typed) =>
         Hash.TryParse(string.Concat(typed.Where(letter => !char.IsWhiteSpace(letter) && letter is not (':' or '-'))))
         ?? throw new InvalidInputException(
-            $"a fingerprint is {Hash.Length * 2} hexadecimal digits", "give all of it; spaces and colons do not matter");
+            $"a fingerprint is {Hash.Length * 2} hexadecimal digits",
+            "give all of it; spaces and colons do not matter");
 }

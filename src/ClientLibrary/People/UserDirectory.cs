@@ -18,7 +18,8 @@ public sealed class UserDirectory
         invitations = new Invitations(session, administration);
     }
 
-    /// <summary>Everyone who is enrolled, with the key that the directory gives them now, in the order of their names.</summary>
+    /// <summary>Everyone who is enrolled, with the key that the directory gives them now, in the order of their
+    /// names.</summary>
     public async Task<IReadOnlyList<User>> ListAsync(CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
@@ -31,11 +32,13 @@ public sealed class UserDirectory
     /// <summary>Makes a single-use invitation for each name. All names are checked before any is invited.</summary>
     /// <param name="names">The people to invite. Those who are enrolled already are left out of the result.</param>
     /// <param name="lifetime">How long the invitations last: a week by default, and at most 366 days.</param>
-    /// <param name="replace">Invites enrolled users who have lost their key. The new key gains no access by itself.</param>
+    /// <param name="replace">Invites enrolled users who have lost their key. The new key gains no access by
+    /// itself.</param>
     /// <param name="cancellationToken">Stops the wait.</param>
     /// <returns>Each name with its invitation, in order. Whoever holds an invitation can take the name.</returns>
     public async Task<IReadOnlyList<KeyValuePair<string, string>>> InviteAsync(
-        IEnumerable<string> names, TimeSpan? lifetime = null, bool replace = false, CancellationToken cancellationToken = default)
+        IEnumerable<string> names, TimeSpan? lifetime = null, bool replace = false,
+        CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
         return await invitations.MakeAsync(names, lifetime, replace, cancellationToken);
@@ -89,9 +92,11 @@ public sealed class UserDirectory
     /// yes, the user stays demoted and the directory takes only further demotions.</param>
     /// <param name="cancellationToken">Stops the wait.</param>
     /// <returns>False after demoting oneself: the next change by another administrator finishes that.</returns>
-    /// <exception cref="ConflictException">The changes were not confirmed, or this is the last administrator.</exception>
+    /// <exception cref="ConflictException">The changes were not confirmed, or this is the last
+    /// administrator.</exception>
     public async Task<bool> DemoteAsync(
-        string name, Func<IReadOnlyList<string>, Task<bool>>? confirm = null, CancellationToken cancellationToken = default)
+        string name, Func<IReadOnlyList<string>, Task<bool>>? confirm = null,
+        CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
         return await administration.DemoteAsync(UserName.Parse(name), confirm, cancellationToken);
@@ -102,11 +107,13 @@ public sealed class UserDirectory
     /// <param name="fingerprint">What they read out. Without it, the administrators are taken at their word.</param>
     /// <param name="cancellationToken">Stops the wait.</param>
     /// <exception cref="IntegrityException">The directory has another fingerprint. Nothing was pinned.</exception>
-    public async Task<User> TrustAsync(string name, string? fingerprint = null, CancellationToken cancellationToken = default)
+    public async Task<User> TrustAsync(
+        string name, string? fingerprint = null, CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
         Hash? expected = fingerprint is null ? null : TypedFingerprint.Parse(fingerprint);
-        UserRow user = await administration.ReadAsync(directory => NameBook.Find(directory, UserName.Parse(name)), cancellationToken);
+        UserRow user = await administration.ReadAsync(directory =>
+            NameBook.Find(directory, UserName.Parse(name)), cancellationToken);
         session.Names.Trust(user, expected);
         return User.Of(user);
     }
@@ -116,13 +123,15 @@ public sealed class UserDirectory
     {
         await CallerContext.Leave();
         return await administration.ReadAsync(
-            directory => directory.Authorities().Select(row => Authority.Of(directory, row)).ToList(), cancellationToken);
+            directory => directory.Authorities().Select(row => Authority.Of(directory, row)).ToList(),
+            cancellationToken);
     }
 
     /// <summary>Lets the holders of an authority's certificates enrol under new names.</summary>
     /// <param name="root">The authority's self-signed certificate.</param>
     /// <param name="usage">The extended key usage that their certificates must state, as a dotted identifier.</param>
-    /// <param name="names">The names that it may admit, with one <c>*</c>: <c>*@example.org</c> or <c>meter-*</c>.</param>
+    /// <param name="names">The names that it may admit, with one <c>*</c>: <c>*@example.org</c> or
+    /// <c>meter-*</c>.</param>
     /// <param name="cancellationToken">Stops the wait.</param>
     public async Task<Authority> AddAuthorityAsync(
         X509Certificate2 root, string usage, string names, CancellationToken cancellationToken = default)
@@ -140,7 +149,8 @@ public sealed class UserDirectory
 
         await administration.BeginAsync(cancellationToken);
         await administration.SubmitAsync(trust, cancellationToken);
-        return session.Replica.Read(LogId.Directory, directory => Authority.Of(directory, new AuthorityRow(trust, session.Me)));
+        return session.Replica.Read(LogId.Directory, directory =>
+            Authority.Of(directory, new AuthorityRow(trust, session.Me)));
     }
 
     /// <summary>Stops an authority from admitting anyone else. Those it has admitted stay.</summary>

@@ -3,7 +3,8 @@ using System.Security.Cryptography.X509Certificates;
 
 namespace Cryptonite.Protocol;
 
-/// <summary>A user's certificate and its issuers. Checking it uses no network, clock or trust store of the machine's.</summary>
+/// <summary>A user's certificate and its issuers. Checking it uses no network, clock or trust store of the
+/// machine's.</summary>
 internal sealed class CertificateChain : IDisposable
 {
     private readonly X509Certificate2[] presented;

@@ -4,7 +4,8 @@ using System.Security.Cryptography.X509Certificates;
 
 namespace Cryptonite.Protocol;
 
-/// <summary>What a single certificate must look like. It is narrow, so that every platform judges a chain alike.</summary>
+/// <summary>What a single certificate must look like. It is narrow, so that every platform judges a chain
+/// alike.</summary>
 internal static class CertificateProfile
 {
     public const int MinRsaBits = 2048;
@@ -44,7 +45,8 @@ internal static class CertificateProfile
         }
     }
 
-    /// <summary>Exactly one DER value: the platform's loader alone would also take PEM, and bytes after the end.</summary>
+    /// <summary>Exactly one DER value: the platform's loader alone would also take PEM, and bytes after the
+    /// end.</summary>
     public static X509Certificate2 Load(ReadOnlyMemory<byte> der)
     {
         AsnDecoder.ReadSequence(der.Span, AsnEncodingRules.DER, out _, out _, out int length);
@@ -61,14 +63,16 @@ internal static class CertificateProfile
     public static bool IsAuthority(X509Certificate2 certificate) =>
         certificate.Extensions.OfType<X509BasicConstraintsExtension>().Any(basic => basic.CertificateAuthority);
 
-    public static bool ConstrainsNames(X509Certificate2 certificate) => certificate.Extensions[NameConstraints] is not null;
+    public static bool ConstrainsNames(X509Certificate2 certificate) =>
+        certificate.Extensions[NameConstraints] is not null;
 
     public static bool MaySign(X509Certificate2 certificate) => certificate.Extensions.OfType<X509KeyUsageExtension>()
         .All(usage => usage.KeyUsages.HasFlag(X509KeyUsageFlags.DigitalSignature));
 
     /// <summary>A certificate that states no usage has none here, although X.509 would give it all.</summary>
     public static bool HasUsage(X509Certificate2 certificate, string usage) => certificate.Extensions
-        .OfType<X509EnhancedKeyUsageExtension>().Any(stated => stated.EnhancedKeyUsages.Cast<Oid>().Any(oid => oid.Value == usage));
+        .OfType<X509EnhancedKeyUsageExtension>().Any(stated =>
+            stated.EnhancedKeyUsages.Cast<Oid>().Any(oid => oid.Value == usage));
 
     public static void RequireStrongKey(X509Certificate2 certificate) => Refusal.BadInvitation.Unless(
         HasStrongKey(certificate.PublicKey),
@@ -82,7 +86,8 @@ internal static class CertificateProfile
     public static List<string> Names(X509Certificate2 certificate, bool withCommonName)
     {
         IEnumerable<string> common = certificate.SubjectName.EnumerateRelativeDistinguishedNames()
-            .Where(part => withCommonName && !part.HasMultipleElements && part.GetSingleElementType().Value == CommonName)
+            .Where(part =>
+                withCommonName && !part.HasMultipleElements && part.GetSingleElementType().Value == CommonName)
             .Select(part => part.GetSingleElementValue() ?? string.Empty);
         IEnumerable<string> all = common.Concat(AlternativeNamesOf(certificate));
         return [.. all.Where(name => name == name.Trim()).Select(UserName.Fold).Where(UserName.IsValid).Distinct()];
@@ -111,7 +116,8 @@ internal static class CertificateProfile
         {
             AsnReader numbers = new AsnReader(key.EncodedKeyValue.RawData, AsnEncodingRules.DER).ReadSequence();
             return numbers.ReadInteger().GetBitLength() is >= MinRsaBits and <= MaxRsaBits
-                && numbers.ReadInteger() is var exponent && exponent >= 3 && exponent.GetBitLength() <= MaxExponentBytes * 8;
+                && numbers.ReadInteger() is var exponent && exponent >= 3
+                && exponent.GetBitLength() <= MaxExponentBytes * 8;
         }
 
         var parameters = new AsnReader(key.EncodedParameters?.RawData, AsnEncodingRules.DER);

@@ -1,6 +1,7 @@
 namespace Cryptonite.Protocol;
 
-/// <summary>The text of the service's key file. An administrator's client reads it too, to name a replacement key.</summary>
+/// <summary>The text of the service's key file. An administrator's client reads it too, to name a replacement
+/// key.</summary>
 internal static class ServiceKeyFile
 {
     private const string Label = "servicekey";

@@ -2,7 +2,8 @@ using System.Security.Cryptography;
 
 namespace Cryptonite.Protocol;
 
-/// <summary>Lets an X.509 authority admit users: those whose certificates have this usage and a name in this space.</summary>
+/// <summary>Lets an X.509 authority admit users: those whose certificates have this usage and a name in this
+/// space.</summary>
 /// <param name="Certificate">The authority's self-signed certificate, in DER.</param>
 /// <param name="Usage">An extended key usage, as a dotted object identifier.</param>
 /// <param name="Namespace">A name with one <c>*</c>, which stands for one or more characters.</param>

@@ -10,8 +10,10 @@ internal static partial class AuthorityRules
     {
         RequireAcceptable(trust);
         List<AuthorityRow> others = [.. state.Authorities().Where(row => !row.Terms.HasTermsOf(trust))];
-        Refusal.TooLarge.Unless(others.Count < Limits.Authorities, $"at most {Limits.Authorities} authorities can be trusted");
-        DirectoryState.AuthorityList.Put(state, [], new AuthorityList([.. others, new AuthorityRow(trust, entry.Author)]));
+        Refusal.TooLarge.Unless(
+            others.Count < Limits.Authorities, $"at most {Limits.Authorities} authorities can be trusted");
+        DirectoryState.AuthorityList.Put(
+            state, [], new AuthorityList([.. others, new AuthorityRow(trust, entry.Author)]));
         return header;
     }
 
@@ -52,7 +54,8 @@ internal static partial class AuthorityRules
             trust.Namespace.Count('*') == 1 && UserName.IsValid(trust.Namespace.Replace('*', 'x')),
             "a namespace is a user name with one * in it, such as *@example.org or meter-*");
         Refusal.TooLarge.Unless(
-            trust.Certificate.Length <= Limits.CertificateBytes, $"a certificate has at most {Limits.CertificateBytes} bytes");
+            trust.Certificate.Length <= Limits.CertificateBytes,
+            $"a certificate has at most {Limits.CertificateBytes} bytes");
         bool isRoot = CertificateProfile.Parsing(() =>
         {
             using X509Certificate2 root = CertificateProfile.Load(trust.Certificate);
@@ -63,12 +66,16 @@ internal static partial class AuthorityRules
     }
 
     /// <summary>Like an invitation, trust lapses with its author's office: nobody keeps a way in for later.</summary>
-    public static bool HasLapsed(IStateView state, AuthorityRow authority) => !state.User(authority.TrustedBy)!.IsAdministrator;
+    public static bool HasLapsed(IStateView state, AuthorityRow authority) =>
+        !state.User(authority.TrustedBy)!.IsAdministrator;
 
     private static AuthorityRow Admitting(IStateView state, CertificateChain chain, string name, DateTimeOffset time)
     {
         string? objection = null;
-        foreach (AuthorityRow row in state.Authorities().Where(row => chain.EndsAt(row.Terms)).OrderBy(row => row.Terms.Covers(name)))
+        IEnumerable<AuthorityRow> candidates = state.Authorities().Where(row => chain.EndsAt(row.Terms));
+
+        // Those whose namespace fits come last, because theirs is the objection worth reporting.
+        foreach (AuthorityRow row in candidates.OrderBy(row => row.Terms.Covers(name)))
         {
             objection = HasLapsed(state, row)
                 ? "whoever trusted the certificate's authority is no longer an administrator"

@@ -55,7 +55,8 @@ internal static class DirectoryRules
     private static DirectoryHeader Administer(Effects state, Entry entry, DirectoryHeader header)
     {
         RecordBody body = entry.Record.Body;
-        Refusal.Denied.Unless(state.User(entry.Author) is { IsAdministrator: true }, "only an administrator may do that");
+        Refusal.Denied.Unless(
+            state.User(entry.Author) is { IsAdministrator: true }, "only an administrator may do that");
         if (body is Demote demote)
         {
             return Demote(state, entry, demote, header);
@@ -147,14 +148,16 @@ internal static class DirectoryRules
         UserRow? holder = state.User(name);
         Refusal.Exists.Unless(replace || holder is null, $"{name} is enrolled already");
         Refusal.NotFound.Unless(!replace || holder is not null, $"{name} is not enrolled, so has no key to replace");
-        Refusal.Denied.Unless(holder is not { IsAdministrator: true }, $"{name} is an administrator, and must be demoted first");
+        Refusal.Denied.Unless(
+            holder is not { IsAdministrator: true }, $"{name} is an administrator, and must be demoted first");
         return holder;
     }
 
     private static void AddUser(Effects state, Entry entry, NamedKey user, Fingerprint admittedBy, bool isAdministrator)
     {
         Refusal.Malformed.Unless(
-            Hash.Of(Labels.WrapKey, user.WrapKey.Span) == entry.Record.Signer.WrapKeyHash, "the wrap key is not the signer's");
+            Hash.Of(Labels.WrapKey, user.WrapKey.Span) == entry.Record.Signer.WrapKeyHash,
+            "the wrap key is not the signer's");
         Refusal.Exists.Unless(state.User(entry.Author) is null, "this identity is enrolled already");
         var row = new UserRow(user.Name, entry.Author, UserStatus.Active, isAdministrator, entry.Position, admittedBy);
         DirectoryState.Users.Put(state, row.Fingerprint.Hash.Span, row);
@@ -163,12 +166,15 @@ internal static class DirectoryRules
     }
 
     private static UserRow Current(Effects state, Fingerprint user) =>
-        state.User(user) is { Status: not UserStatus.Replaced } row ? row : throw Refusal.NotFound.Because("no such user");
+        state.User(user) is { Status: not UserStatus.Replaced } row
+            ? row
+            : throw Refusal.NotFound.Because("no such user");
 
     private static void Update(Effects state, Entry entry, UserRow user)
     {
         Hash key = user.Fingerprint.Hash;
-        if (user.Status != UserStatus.Active || (!user.IsAdministrator && state.User(user.Fingerprint)!.IsAdministrator))
+        if (user.Status != UserStatus.Active
+            || (!user.IsAdministrator && state.User(user.Fingerprint)!.IsAdministrator))
         {
             DirectoryState.Lowered.Put(state, key.Span, new NumberRow(entry.Position));
         }

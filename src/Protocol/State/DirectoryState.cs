@@ -10,7 +10,8 @@ internal static class DirectoryState
     public static readonly Table<InvitationRow> Invitations = new('i');
     public static readonly Table<AuthorityList> AuthorityList = new('a');
 
-    /// <summary>Where each user last lost a right. No rule reads it; clients pin it against a restored backup.</summary>
+    /// <summary>Where each user last lost a right. No rule reads it; clients pin it against a restored
+    /// backup.</summary>
     public static readonly Table<NumberRow> Lowered = new('l');
 
     public static DirectoryHeader? Directory(this IStateView view) => HeaderRow.Get(view);
@@ -21,12 +22,14 @@ internal static class DirectoryState
     public static UserRow? User(this IStateView view, string name) =>
         Names.Get(view, RowKey.Of(name)) is { } row ? view.User(new Fingerprint(row.Value)) : null;
 
-    public static InvitationRow? Invitation(this IStateView view, string name) => Invitations.Get(view, RowKey.Of(name));
+    public static InvitationRow? Invitation(this IStateView view, string name) =>
+        Invitations.Get(view, RowKey.Of(name));
 
     public static IReadOnlyList<AuthorityRow> Authorities(this IStateView view) => AuthorityList.Get(view)?.Rows ?? [];
 }
 
-/// <summary>All in one row: a newcomer cannot read the directory, so their record cannot say which one it means.</summary>
+/// <summary>All in one row: a newcomer cannot read the directory, so their record cannot say which one it
+/// means.</summary>
 internal sealed record AuthorityList(IReadOnlyList<AuthorityRow> Rows) : IEncodable<AuthorityList>
 {
     public static AuthorityList Read(Decoder input) => new(input.List<AuthorityRow>(Limits.Authorities));
@@ -42,7 +45,8 @@ internal sealed record AuthorityRow(TrustAuthority Terms, Fingerprint TrustedBy)
 }
 
 /// <param name="AdministeredAt">The position of the newest administrator's record.</param>
-/// <param name="PendingSince">While a demotion is unfinished, the checkpoint position of its first record; else zero.</param>
+/// <param name="PendingSince">While a demotion is unfinished, the checkpoint position of its first record; else
+/// zero.</param>
 internal sealed record DirectoryHeader(TrustAnchor Anchor, int Administrators, long AdministeredAt, long PendingSince)
     : IEncodable<DirectoryHeader>
 {
@@ -68,7 +72,8 @@ internal enum UserStatus
 /// <param name="ChangedAt">The position of the last record that changed this row.</param>
 /// <param name="ChangedBy">The administrator behind that record.</param>
 internal sealed record UserRow(
-    string Name, Fingerprint Fingerprint, UserStatus Status, bool IsAdministrator, long ChangedAt, Fingerprint ChangedBy)
+    string Name, Fingerprint Fingerprint, UserStatus Status, bool IsAdministrator, long ChangedAt,
+    Fingerprint ChangedBy)
     : IEncodable<UserRow>
 {
     public static UserRow Read(Decoder input) => new(

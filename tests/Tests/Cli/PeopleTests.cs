@@ -15,7 +15,8 @@ public sealed class PeopleTests
         shell.Write("bad.txt", "dave\nerin roy\n");
 
         await alice.RunAsync("invite --from-file bad.txt", prints: "", exit: 2, says: "bad.txt, line 2");
-        string[] lines = (await alice.RunAsync("invite --from-file people.csv --expires 2d", says: "alice is enrolled")).Lines;
+        string[] lines =
+            (await alice.RunAsync("invite --from-file people.csv --expires 2d", says: "alice is enrolled")).Lines;
         Assert.Equal(["bob", "carol"], lines.Select(line => line.Split(',')[0]));
         await bob.RunAsync("join -", input: lines[0].Split(',')[1]);
         Assert.Equal(["", "", "alice"], (await bob.RunAsync("user ls --invitations --json")).Column("invitedBy"));
@@ -60,7 +61,8 @@ public sealed class PeopleTests
         await laptop.RunAsync("identity passphrase --remove --passphrase-file one");
 
         Assert.Equal(["alice"], (await laptop.RunAsync("whoami --json")).Column("name"));
-        await shell.User("third").RunAsync("identity import -", input: (await laptop.RunAsync("identity export -")).Output);
+        await shell.User("third").RunAsync(
+            "identity import -", input: (await laptop.RunAsync("identity export -")).Output);
     }
 
     [Fact]
@@ -89,17 +91,21 @@ public sealed class PeopleTests
     {
         await using var shell = new Shell();
         string url = (await shell.ServeAsync()).Url;
-        string join = $"join --url {url} --repository {(await shell.Alice.RunAsync("whoami --json")).Column("repositoryFingerprint")[0]}";
+        string repository = (await shell.Alice.RunAsync("whoami --json")).Column("repositoryFingerprint")[0];
+        string join = $"join --url {url} --repository {repository}";
         TestAuthority root = TestAuthority.Root(), issuer = root.Issuer("Issuing");
-        X509Certificate2 one = issuer.Issue(new Wanted("meter-1")), two = issuer.Issue(new Wanted("meter-2") { RsaBits = 2048 });
+        X509Certificate2 one = issuer.Issue(new Wanted("meter-1")),
+        two = issuer.Issue(new Wanted("meter-2") { RsaBits = 2048 });
         shell.Write("root.der", root.Certificate.RawData);
         shell.Write("1.pem", $"{issuer.Certificate.ExportCertificatePem()}\r\n{one.ExportCertificatePem()}\r\n");
         shell.Write("1.key", one.GetECDsaPrivateKey()!.ExportECPrivateKeyPem());
         shell.Write("2.key", two.GetRSAPrivateKey()!.ExportPkcs8PrivateKeyPem());
-        shell.Write("2.p12", new X509Certificate2Collection { two, issuer.Public() }.Export(X509ContentType.Pkcs12, "tern")!);
+        shell.Write(
+            "2.p12", new X509Certificate2Collection { two, issuer.Public() }.Export(X509ContentType.Pkcs12, "tern")!);
         shell.Write("password", "tern\n");
 
-        await shell.Alice.RunAsync("authority add root.der --usage clientAuth --namespace meter-*", says: "join --certificate");
+        await shell.Alice.RunAsync(
+            "authority add root.der --usage clientAuth --namespace meter-*", says: "join --certificate");
         await shell.User("1").RunAsync($"{join} --certificate 1.pem --key 2.key", exit: 2, says: "private key");
         await shell.User("1").RunAsync($"{join} --certificate 1.pem --key 1.key");
         await shell.User("2").RunAsync($"{join} --certificate 2.p12", exit: 5, says: "--key-password-file");

@@ -72,7 +72,8 @@ public sealed class AdministrationTests : PeopleTest
         World.Configure = (_, options) => options.Intercept = honest =>
             new RewritingRepository(honest, (_, page) => page with { Entries = [.. page.Entries.Skip(1)] });
 
-        await FailsAsync<IntegrityException>("withholds", async () => await (await World.OpenAsync("alice")).Users.DemoteAsync("bob"));
+        await FailsAsync<IntegrityException>("withholds", async () =>
+            await (await World.OpenAsync("alice")).Users.DemoteAsync("bob"));
     }
 
     [Fact]

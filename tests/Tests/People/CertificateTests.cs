@@ -87,7 +87,8 @@ public sealed class CertificateTests : PeopleTest
     [InlineData("*a*", TestAuthority.ClientAuth, "one *")]
     [InlineData("*", "client", "object identifier")]
     public async Task Terms_that_make_no_sense_are_refused(string names, string usage, string cause) =>
-        await FailsAsync<InvalidInputException>(cause, () => Alice.Users.AddAuthorityAsync(root.Public(), usage, names));
+        await FailsAsync<InvalidInputException>(cause, () =>
+            Alice.Users.AddAuthorityAsync(root.Public(), usage, names));
 
     [Fact]
     public async Task An_issuer_whose_names_are_constrained_cannot_escape_through_the_common_name()
@@ -98,7 +99,8 @@ public sealed class CertificateTests : PeopleTest
         X509Certificate2 outside = branch.Issue(new Wanted("C E O") { Email = "ceo@example.org" });
 
         await FailsAsync<InvalidInputException>("several names", () => JoinWithAsync([leaf, branch.Public()]));
-        await FailsAsync<AccessDeniedException>("does not name", () => JoinWithAsync([leaf, branch.Public()], "ceo@example.org"));
+        await FailsAsync<AccessDeniedException>("does not name", () =>
+            JoinWithAsync([leaf, branch.Public()], "ceo@example.org"));
         await FailsAsync<AccessDeniedException>("is not valid", () => JoinWithAsync([outside, branch.Public()]));
         await JoinWithAsync([leaf, branch.Public()], "bob@branch.example.org");
     }
@@ -139,7 +141,8 @@ public sealed class CertificateTests : PeopleTest
         using var bob = new Identity(Secret.Random());
         Hash repository = Alice.Session.Binding.Repository;
         Refusal? Judge(string name, Hash vouched, int days = 0) =>
-            Verdict(bob, name, leaf.RawData, CertificateProfile.Sign(leaf, vouched), DateTimeOffset.UtcNow.AddDays(days));
+            Verdict(
+                bob, name, leaf.RawData, CertificateProfile.Sign(leaf, vouched), DateTimeOffset.UtcNow.AddDays(days));
         Hash right = Enrol.VoucherDigest(repository, bob.Fingerprint, "bob");
 
         Assert.Null(Judge("bob", right, days: -29));
@@ -156,7 +159,8 @@ public sealed class CertificateTests : PeopleTest
         await TrustAsync("*");
         X509Certificate2 leaf = root.Issue(new Wanted("bob") { Email = "bob@example.org" });
         using var bob = new Identity(Secret.Random());
-        byte[] voucher = CertificateProfile.Sign(leaf, Enrol.VoucherDigest(Alice.Session.Binding.Repository, bob.Fingerprint, "bob"));
+        byte[] voucher = CertificateProfile.Sign(
+            leaf, Enrol.VoucherDigest(Alice.Session.Binding.Repository, bob.Fingerprint, "bob"));
         var random = new Random(1);
 
         Assert.All(Enumerable.Range(0, leaf.RawData.Length), at =>
@@ -184,7 +188,8 @@ public sealed class CertificateTests : PeopleTest
     private Refusal? Verdict(Identity user, string name, byte[] certificate, byte[] voucher, DateTimeOffset time)
     {
         var body = new EnrolByCertificate(new NamedKey(name, user.WrapKey.PublicKey), [certificate], voucher);
-        Record record = Record.Sign(user.Signing, Alice.Session.Binding.Repository, LogId.Directory, default, body).Signed.Verify();
+        Record record =
+            Record.Sign(user.Signing, Alice.Session.Binding.Repository, LogId.Directory, default, body).Signed.Verify();
         var context = new RuleContext(LogId.Directory, Alice.Session.Logs.Anchor(), KeepSealed: false);
         try
         {
@@ -198,9 +203,11 @@ public sealed class CertificateTests : PeopleTest
         }
     }
 
-    private Task<Authority> TrustAsync(string names) => Alice.Users.AddAuthorityAsync(root.Public(), TestAuthority.ClientAuth, names);
+    private Task<Authority> TrustAsync(string names) =>
+        Alice.Users.AddAuthorityAsync(root.Public(), TestAuthority.ClientAuth, names);
 
     private async Task<CryptoniteClient> JoinWithAsync(X509Certificate2Collection certificates, string? name = null) =>
         World.Keep(await CryptoniteClient.JoinWithCertificateAsync(
-            certificates, Alice.Location, Alice.RepositoryFingerprint, World.Options("newcomer"), new NewIdentity { Name = name }));
+            certificates, Alice.Location, Alice.RepositoryFingerprint, World.Options("newcomer"),
+            new NewIdentity { Name = name }));
 }

@@ -30,7 +30,8 @@ public sealed class IdentityTests : PeopleTest
         string damaged = export[..90] + (export[90] == 'A' ? 'B' : 'A') + export[91..];
 
         await FailsAsync<ConflictException>("a different identity", () => Home("bob", "tern").ImportAsync(export));
-        await FailsAsync<AccessDeniedException>("passphrase is wrong", () => Home("laptop", "gull").ImportAsync(export));
+        await FailsAsync<AccessDeniedException>("passphrase is wrong", () =>
+            Home("laptop", "gull").ImportAsync(export));
         await FailsAsync<InvalidInputException>("checksum", () => Home("laptop", "tern").ImportAsync(damaged));
 
         Assert.Equal("bob", (await (await World.OpenAsync("bob")).WhoAmIAsync()).Name);
@@ -66,7 +67,8 @@ public sealed class IdentityTests : PeopleTest
         await Assert.ThrowsAsync<InvalidInputException>(
             () => Home("alice").ExportToFileAsync(Path.Join(Alice.Home, "identity"), overwrite: true));
         Assert.Equal("keep", await File.ReadAllTextAsync(World.Temp["other"]));
-        Assert.True(OperatingSystem.IsWindows() || File.GetUnixFileMode(path) == (UnixFileMode.UserRead | UnixFileMode.UserWrite));
+        Assert.True(OperatingSystem.IsWindows()
+            || File.GetUnixFileMode(path) == (UnixFileMode.UserRead | UnixFileMode.UserWrite));
     }
 
     [Fact]
@@ -96,7 +98,8 @@ public sealed class IdentityTests : PeopleTest
         Copy(World.DataFolder, World.Temp["fork"]);
         await Home("laptop").ImportAsync(await Home("alice").ExportAsync());
         await Home("laptop").SetLocationAsync(World.Temp["fork"]);
-        foreach ((CryptoniteClient client, int entries) in new[] { (Alice, here), (await World.OpenAsync("laptop"), there) })
+        CryptoniteClient laptop = await World.OpenAsync("laptop");
+        foreach ((CryptoniteClient client, int entries) in new[] { (Alice, here), (laptop, there) })
         {
             await Task.WhenAll(Enumerable.Range(0, entries).Select(i => client.Users.InviteAsync([$"u{i}"])));
         }
@@ -152,7 +155,8 @@ public sealed class IdentityTests : PeopleTest
 
         await FailsAsync<IntegrityException>("different repository", () => home.SetLocationAsync(other.Alice.Location));
         await FailsAsync<IntegrityException>("different repository", () => home.SetLocationAsync(other.DataFolder));
-        await FailsAsync<NotFoundException>("not a repository's data folder", () => home.SetLocationAsync(World.Temp["empty"]));
+        await FailsAsync<NotFoundException>("not a repository's data folder", () =>
+            home.SetLocationAsync(World.Temp["empty"]));
         await FailsAsync<InvalidInputException>("no password", () => home.SetLocationAsync("http://a:b@127.0.0.1:1/"));
 
         Assert.Empty(Directory.EnumerateFileSystemEntries(World.Temp["empty"]));
@@ -160,5 +164,6 @@ public sealed class IdentityTests : PeopleTest
     }
 
     private static string[] PinsOf(CryptoniteClient client) =>
-        [.. PinnedLog.AllIn(client.Session.Pins.Store).Where(log => log.Rows.Count > 0).Select(log => Convert.ToHexString(log.Encode())).Order()];
+        [.. PinnedLog.AllIn(client.Session.Pins.Store).Where(log => log.Rows.Count > 0).Select(log =>
+            Convert.ToHexString(log.Encode())).Order()];
 }

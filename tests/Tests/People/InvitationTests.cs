@@ -12,7 +12,8 @@ public sealed class InvitationTests : PeopleTest
         await InviteAsync("bob");
 
         await FailsAsync<InvalidInputException>("not a user name", () => Alice.Users.InviteAsync(["carol", "d d"]));
-        await FailsAsync<NotFoundException>("carol has no open", () => Alice.Users.CancelInvitationsAsync(["bob", "carol"]));
+        await FailsAsync<NotFoundException>("carol has no open", () =>
+            Alice.Users.CancelInvitationsAsync(["bob", "carol"]));
         await FailsAsync<NotFoundException>("no key to replace", () => InviteAsync("carol", replace: true));
 
         OpenInvitation open = Assert.Single(await Alice.Users.ListInvitationsAsync());
@@ -40,7 +41,8 @@ public sealed class InvitationTests : PeopleTest
         string invitation = await InviteAsync("bob");
         var locked = new NewIdentity { Passphrase = landed ? "tern" : null };
         (Tap.BeforeAppend, Tap.AfterAppend) = (landed ? null : Tap.Cut, Tap.Cut);
-        await Assert.ThrowsAsync<UnreachableException>(() => CryptoniteClient.JoinAsync(invitation, World.Options("bob"), locked));
+        await Assert.ThrowsAsync<UnreachableException>(() =>
+            CryptoniteClient.JoinAsync(invitation, World.Options("bob"), locked));
         Tap.Reset();
         await FailsAsync<NotFoundException>("did not finish", () => World.OpenAsync("bob"));
 
@@ -80,7 +82,8 @@ public sealed class InvitationTests : PeopleTest
         await FailsAsync<InvalidInputException>("64 hexadecimal", () => Alice.Users.TrustAsync("bob", now[..16]));
         await FailsAsync<IntegrityException>("has changed", () => Alice.GetBoxAsync("bob/notes"));
         await FailsAsync<IntegrityException>("has changed", () => Alice.Users.PromoteAsync("bob"));
-        await Alice.Users.TrustAsync("Bob", string.Join(": ", now.ToUpperInvariant().Chunk(4).Select(four => new string(four))));
+        await Alice.Users.TrustAsync(
+            "Bob", string.Join(": ", now.ToUpperInvariant().Chunk(4).Select(four => new string(four))));
 
         Assert.Equal("new", await (await Alice.GetBoxAsync("bob/notes")).TextAsync("a"));
         Assert.Equal(["alice", "bob"], (await Alice.Users.ListAsync()).Select(user => user.Name));

@@ -52,7 +52,8 @@ public sealed class PeopleFileTests
     [InlineData("ann,reader\nAnn,owner\n", "line 2: ann has another role on line 1")]
     [InlineData("name,town\nann,north\n", "line 1: the header has 0 role columns")]
     public void A_bad_role_is_refused_with_its_line(string text, string cause) =>
-        Assert.Contains(cause, Assert.Throws<InvalidInputException>(() => PeopleFile.Parse(text, "f").Members()).Message);
+        Assert.Contains(
+            cause, Assert.Throws<InvalidInputException>(() => PeopleFile.Parse(text, "f").Members()).Message);
 
     [Theory]
     [InlineData("utf-8")]
@@ -80,7 +81,8 @@ public sealed class PeopleFileTests
     [Fact]
     public void A_list_past_the_limits_is_refused()
     {
-        Assert.Throws<InvalidInputException>(() => PeopleFile.Parse(string.Concat(Enumerable.Repeat("a\n", 100_001)), "f"));
+        Assert.Throws<InvalidInputException>(() =>
+            PeopleFile.Parse(string.Concat(Enumerable.Repeat("a\n", 100_001)), "f"));
         Assert.Throws<InvalidInputException>(() => PeopleFile.Parse("a" + new string(',', 70_000), "f"));
     }
 }

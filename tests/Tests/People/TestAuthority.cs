@@ -42,8 +42,10 @@ internal sealed class TestAuthority(X509Certificate2 certificate)
 
     private static X509Certificate2 Make(Wanted wanted, X509Certificate2? issuer)
     {
-        using AsymmetricAlgorithm key = wanted.RsaBits > 0 ? RSA.Create(wanted.RsaBits) : ECDsa.Create(ECCurve.NamedCurves.nistP256);
-        var request = new CertificateRequest(new X500DistinguishedName($"CN={wanted.CommonName}"), new PublicKey(key), HashAlgorithmName.SHA256);
+        using AsymmetricAlgorithm key =
+            wanted.RsaBits > 0 ? RSA.Create(wanted.RsaBits) : ECDsa.Create(ECCurve.NamedCurves.nistP256);
+        var request = new CertificateRequest(
+            new X500DistinguishedName($"CN={wanted.CommonName}"), new PublicKey(key), HashAlgorithmName.SHA256);
         Extensions(wanted).ToList().ForEach(request.CertificateExtensions.Add);
         using ECDsa? issuerKey = issuer?.GetECDsaPrivateKey();
         using X509Certificate2 issued = request.Create(
