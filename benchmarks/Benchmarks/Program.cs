@@ -2,6 +2,7 @@ using System.CommandLine;
 using System.Globalization;
 using Cryptonite.Benchmarks.Scale;
 using Cryptonite.Benchmarks.Schemes;
+using Cryptonite.Benchmarks.Sync;
 using Cryptonite.Benchmarks.Transfers;
 
 CultureInfo.DefaultThreadCurrentCulture = CultureInfo.InvariantCulture;
@@ -10,6 +11,7 @@ RootCommand benchmarks = new("Cryptonite's benchmarks. Results go to stdout as M
 {
     TransfersCommand.Create(),
     ScaleCommand.Create(),
+    SyncCommand.Create(),
     PrimitivesCommand.Create(),
     SchemesCommand.Create(),
 };

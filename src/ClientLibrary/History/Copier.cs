@@ -71,7 +71,8 @@ internal sealed class Copier
     // Asked before copying, so that a move that cannot be finished leaves no copy behind.
     private bool MayDelete(DFile file)
     {
-        bool may = file.Row!.Owner == from.Session.Me || from.Read(state => state.RoleOf(from.Session.Me)) == Role.Owner;
+        bool may = file.Row!.Owner == from.Session.Me
+            || from.Read(state => state.RoleOf(from.Session.Me)) == Role.Owner;
         if (!may)
         {
             tally.Failed(file.Path, new AccessDeniedException(

@@ -26,7 +26,8 @@ internal sealed class CopySource(BoxHandle from)
             await FetchAsync([.. files.Where(file => file.File.Kind == FileKind.File)], cancellationToken);
             foreach ((IncomingToMemory fetched, (_, FileMetadata copy)) in files.Zip(batch))
             {
-                yield return WithOutcome(new OutgoingFile(copy, Outgoing.Post(copy)) { Bytes = fetched.Bytes }, fetched);
+                yield return WithOutcome(
+                    new OutgoingFile(copy, Outgoing.Post(copy)) { Bytes = fetched.Bytes }, fetched);
             }
         }
 
@@ -50,7 +51,8 @@ internal sealed class CopySource(BoxHandle from)
         }
     }
 
-    private static IEnumerable<List<(DFile File, FileMetadata Copy)>> Batches(IEnumerable<(DFile File, FileMetadata Copy)> small)
+    private static IEnumerable<List<(DFile File, FileMetadata Copy)>> Batches(
+        IEnumerable<(DFile File, FileMetadata Copy)> small)
     {
         List<(DFile, FileMetadata)> batch = [];
         long bytes = 0;
@@ -78,7 +80,8 @@ internal sealed class CopySource(BoxHandle from)
     }
 
     // The copy is marked as failed before its stream ends, so a part of a file can never be committed as the whole.
-    private async Task StreamAsync(DFile file, Handoff handoff, OutgoingFile outgoing, CancellationToken cancellationToken)
+    private async Task StreamAsync(
+        DFile file, Handoff handoff, OutgoingFile outgoing, CancellationToken cancellationToken)
     {
         using var incoming = new IncomingToStream(file, 0, null, handoff);
         try
@@ -105,7 +108,8 @@ internal sealed class CopySource(BoxHandle from)
     {
         public byte[] Bytes { get; } = new byte[file.Size];
 
-        public override ValueTask WriteAsync(long position, ReadOnlyMemory<byte> plaintext, CancellationToken cancellationToken)
+        public override ValueTask WriteAsync(
+            long position, ReadOnlyMemory<byte> plaintext, CancellationToken cancellationToken)
         {
             plaintext.CopyTo(Bytes.AsMemory((int)position));
             return ValueTask.CompletedTask;

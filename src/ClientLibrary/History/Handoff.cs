@@ -2,7 +2,8 @@ using System.Threading.Channels;
 
 namespace Cryptonite.History;
 
-/// <summary>Joins one writer to one reader. A write ends once it has been read, so the stream holds no plaintext.</summary>
+/// <summary>Joins one writer to one reader. A write ends once it has been read, so the stream holds no
+/// plaintext.</summary>
 internal sealed class Handoff : Stream
 {
     private readonly Channel<Offer> offers = Channel.CreateBounded<Offer>(1);
@@ -17,12 +18,17 @@ internal sealed class Handoff : Stream
 
     public override long Length => throw new NotSupportedException();
 
-    public override long Position { get => throw new NotSupportedException(); set => throw new NotSupportedException(); }
+    public override long Position
+    {
+        get => throw new NotSupportedException();
+        set => throw new NotSupportedException();
+    }
 
     /// <summary>Ends the stream for its reader.</summary>
     public void End() => offers.Writer.TryComplete();
 
-    public override async ValueTask WriteAsync(ReadOnlyMemory<byte> buffer, CancellationToken cancellationToken = default)
+    public override async ValueTask WriteAsync(
+        ReadOnlyMemory<byte> buffer, CancellationToken cancellationToken = default)
     {
         if (!buffer.IsEmpty)
         {
@@ -34,7 +40,8 @@ internal sealed class Handoff : Stream
 
     public override async ValueTask<int> ReadAsync(Memory<byte> buffer, CancellationToken cancellationToken = default)
     {
-        if (current is null && !(await offers.Reader.WaitToReadAsync(cancellationToken) && offers.Reader.TryRead(out current)))
+        if (current is null
+            && !(await offers.Reader.WaitToReadAsync(cancellationToken) && offers.Reader.TryRead(out current)))
         {
             return 0;
         }

@@ -5,7 +5,8 @@ using Cryptonite.Transfers;
 
 namespace Cryptonite.History;
 
-/// <summary>One move within a box. It seals new metadata, and leaves ids, histories and stored bytes as they are.</summary>
+/// <summary>One move within a box. It seals new metadata, and leaves ids, histories and stored bytes as they
+/// are.</summary>
 internal sealed class Mover(BoxHandle box, Tally tally)
 {
     public async Task<TransferReport> MoveAsync(string source, string destination, CancellationToken cancellationToken)

@@ -38,7 +38,8 @@ internal sealed record Relocation(BoxHandle From, DFile Source, string Destinati
     public string PathFor(DFile file) => RemotePath.Check(
         RemotePath.Join(Destination, RemotePath.Split(file.Path, RemotePath.Depth(Source.Path)).Relative));
 
-    /// <summary>The source itself, unless it exists only because of its contents, and then everything below it.</summary>
+    /// <summary>The source itself, unless it exists only because of its contents, and then everything below
+    /// it.</summary>
     public async IAsyncEnumerable<List<DFile>> PagesAsync([EnumeratorCancellation] CancellationToken cancellationToken)
     {
         List<DFile> top = Source.Row is null ? [] : [Source];

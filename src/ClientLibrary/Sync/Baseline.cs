@@ -6,7 +6,8 @@ using Cryptonite.Replica;
 
 namespace Cryptonite.Sync;
 
-/// <summary>That a local entry, in the state that its mark stands for, was the same as one version of a stored file.</summary>
+/// <summary>That a local entry, in the state that its mark stands for, was the same as one version of a stored
+/// file.</summary>
 /// <param name="Version">The stored file's version.</param>
 /// <param name="Mark">The entry's <see cref="Baseline.MarkOf"/>.</param>
 /// <param name="Mode">The entry's permissions, which a umask may have kept from being the version's.</param>
@@ -36,8 +37,8 @@ internal sealed class Baseline(BoxHandle box, string localRoot)
     private readonly List<Action<Effects>> notes = [];
 
     /// <summary>A number that any edit changes.</summary>
-    public static long MarkOf(LocalEntry entry) => long.MaxValue
-        & unchecked(entry.ChangeStamp + (entry.Modified.UtcTicks * 0x2545f4914f6cdd1d) + (entry.Size * 0x369dea0f31a53f85));
+    public static long MarkOf(LocalEntry entry) => long.MaxValue & unchecked(
+        entry.ChangeStamp + (entry.Modified.UtcTicks * 0x2545f4914f6cdd1d) + (entry.Size * 0x369dea0f31a53f85));
 
     public Agreement? Find(LogState state, Bytes16 file) => ByFile.Get(state, [.. folder, .. file.Span]);
 

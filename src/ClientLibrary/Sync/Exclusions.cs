@@ -4,7 +4,8 @@ using Cryptonite.Text;
 
 namespace Cryptonite.Sync;
 
-/// <summary>What a sync leaves alone on both sides. Matching takes time in proportion to a path, whatever the pattern.</summary>
+/// <summary>What a sync leaves alone on both sides. Matching takes time in proportion to a path, whatever the
+/// pattern.</summary>
 internal sealed class Exclusions(IReadOnlyList<string> patterns)
 {
     public const int MaxPatterns = 256;
@@ -28,7 +29,8 @@ internal sealed class Exclusions(IReadOnlyList<string> patterns)
 
     /// <summary>Whether a pattern names this entry, or a folder above it.</summary>
     public bool Covers(string path, FileKind kind) =>
-        expressions.Length > 0 && path.Length > 0 && (Names(path, kind) || Covers(RemotePath.Parent(path), FileKind.Folder));
+        expressions.Length > 0 && path.Length > 0
+        && (Names(path, kind) || Covers(RemotePath.Parent(path), FileKind.Folder));
 
     private static Regex Compile(string pattern)
     {
@@ -50,7 +52,8 @@ internal sealed class Exclusions(IReadOnlyList<string> patterns)
         }
         catch (Exception failure) when (failure is ArgumentException or NotSupportedException)
         {
-            throw new InvalidInputException($"\"{pattern}\" is not a pattern", "a range in brackets runs upwards, as in [a-z]");
+            throw new InvalidInputException(
+                $"\"{pattern}\" is not a pattern", "a range in brackets runs upwards, as in [a-z]");
         }
     }
 

@@ -58,7 +58,8 @@ internal sealed class Findings(bool pushing)
         if (!pushing && belongsHere)
         {
             SourceIsIncomplete |= file.Metadata is null;
-            Failures.Enqueue(new(file.Path, new IntegrityException($"{file} is damaged: {file.Problem}", "ask its writer about it")));
+            Failures.Enqueue(new(
+                file.Path, new IntegrityException($"{file} is damaged: {file.Problem}", "ask its writer about it")));
         }
     }
 

@@ -3,7 +3,8 @@ using Cryptonite.Transfers;
 
 namespace Cryptonite.Sync;
 
-/// <summary>Counts the steps that were made, and tells the caller. The pipelines report to it through a tally.</summary>
+/// <summary>Counts the steps that were made, and tells the caller. The pipelines report to it through a
+/// tally.</summary>
 internal sealed class Outcome
 {
     private readonly SyncScope scope;

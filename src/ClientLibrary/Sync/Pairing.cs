@@ -9,7 +9,8 @@ using Cryptonite.Transfers.Uploads;
 
 namespace Cryptonite.Sync;
 
-/// <summary>Sets the two sides against each other, a page at a time: first the local tree, then what only the box has.</summary>
+/// <summary>Sets the two sides against each other, a page at a time: first the local tree, then what only the box
+/// has.</summary>
 /// <remarks>Between pages it keeps one id for each file that both sides have. A file that neither side has touched
 /// costs three lookups, and is neither read nor decrypted.</remarks>
 internal sealed class Pairing(SyncScope scope, Findings findings)
@@ -42,13 +43,15 @@ internal sealed class Pairing(SyncScope scope, Findings findings)
     }
 
     /// <summary>Every stored file that no local entry was paired with, parents before children.</summary>
-    public async IAsyncEnumerable<List<Pair>> RemoteOnlyAsync([EnumeratorCancellation] CancellationToken cancellationToken)
+    public async IAsyncEnumerable<List<Pair>> RemoteOnlyAsync(
+        [EnumeratorCancellation] CancellationToken cancellationToken)
     {
         yield return await scope.Box.ReadFilesAsync(OutsideTheIndex, cancellationToken);
         byte[]? after = null;
         do
         {
-            (List<Pair> page, after) = await scope.Box.ReadFilesAsync(view => NextUnpaired(view, after), cancellationToken);
+            (List<Pair> page, after) =
+                await scope.Box.ReadFilesAsync(view => NextUnpaired(view, after), cancellationToken);
             yield return page;
         }
         while (after is not null);
@@ -58,7 +61,7 @@ internal sealed class Pairing(SyncScope scope, Findings findings)
     {
         try
         {
-            if (scope.StatRoot() is not { } root)
+            if (scope.Stat(string.Empty) is not { } root)
             {
                 return;
             }
@@ -123,7 +126,9 @@ internal sealed class Pairing(SyncScope scope, Findings findings)
     private Pair Look(BoxView view, LocalEntry entry, string path, bool claimed)
     {
         DFile? remote = (claimed ? view.FindExact(path) : null)
-            ?? (path.Length == 0 || FolderWalk.Spelling(view, path, deleted: false) == path ? new DFile(view, path) : null);
+            ?? (path.Length == 0 || FolderWalk.Spelling(view, path, deleted: false) == path
+                ? new DFile(view, path)
+                : null);
         Pair pair = Of(view, entry.RelativePath, entry, remote);
         if (remote?.Row is { } row && !pair.Clashes)
         {

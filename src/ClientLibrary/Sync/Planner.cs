@@ -11,7 +11,8 @@ namespace Cryptonite.Sync;
 /// <summary>One pass over both sides, which says what would make the destination match. It changes neither.</summary>
 internal abstract class Planner(SyncScope scope, bool pushing, bool deleting)
 {
-    /// <summary>How far back a local file is compared with a file's history. Only versions of its size cost a read.</summary>
+    /// <summary>How far back a local file is compared with a file's history. Only versions of its size cost a
+    /// read.</summary>
     private const int VersionsCompared = 256;
 
     private readonly Stack<Step> doomedFolders = [];
@@ -30,7 +31,8 @@ internal abstract class Planner(SyncScope scope, bool pushing, bool deleting)
         await foreach (List<Pair> page in pairing.LocalAsync(cancellationToken))
         {
             // Whatever is read after this wait either includes an edit, or shows it in its mark.
-            await Stamps.WaitUntilAsync(page.Max(pair => (DateTimeOffset?)Stamps.SettlesAt(pair.Local!)) ?? default, cancellationToken);
+            await Stamps.WaitUntilAsync(
+                page.Max(pair => (DateTimeOffset?)Stamps.SettlesAt(pair.Local!)) ?? default, cancellationToken);
             yield return await DecideAsync(page, cancellationToken);
         }
 
@@ -66,15 +68,19 @@ internal abstract class Planner(SyncScope scope, bool pushing, bool deleting)
     protected Task<T> ReadAsync<T>(Func<BoxView, T> read, CancellationToken cancellationToken) =>
         scope.Box.ReadFilesAsync(read, cancellationToken);
 
-    /// <summary>Whether the stored content is still what was agreed on, whatever has happened to its name and time.</summary>
+    /// <summary>Whether the stored content is still what was agreed on, whatever has happened to its name and
+    /// time.</summary>
     protected async ValueTask<bool> RemoteIsUntouchedAsync(Pair pair, CancellationToken cancellationToken) =>
         pair is { Agreed: { } agreed, Remote: { Row: { } now } remote }
         && (agreed.Version == now.Number || await ReadAsync(
-            view => view.State.Version(now.File, agreed.Version) is { } then && SameContent(view.Describe(then), remote),
+            view => view.State.Version(now.File, agreed.Version) is { } then
+                && SameContent(view.Describe(then), remote),
             cancellationToken));
 
-    /// <summary>Whether the two sides hold the same content, read from the local file only if the marks cannot tell.</summary>
-    protected async ValueTask<bool> MatchesAsync(Pair pair, bool remoteIsUntouched, CancellationToken cancellationToken) =>
+    /// <summary>Whether the two sides hold the same content, read from the local file only if the marks cannot
+    /// tell.</summary>
+    protected async ValueTask<bool> MatchesAsync(
+        Pair pair, bool remoteIsUntouched, CancellationToken cancellationToken) =>
         (remoteIsUntouched && pair.LocalIsUntouched && !scope.Options.Checksum)
         || await LocalComparison.MatchesAsync(scope.Box, pair.Remote!, pair.Local!, cancellationToken);
 
@@ -88,7 +94,8 @@ internal abstract class Planner(SyncScope scope, bool pushing, bool deleting)
                 .Where(row => row.Content.Length == local.Size).Select(view.Describe).ToList(),
             cancellationToken);
         return await candidates.ToAsyncEnumerable().AnyAsync(
-            async (version, token) => await LocalComparison.MatchesAsync(scope.Box, version, local, token), cancellationToken);
+            async (version, token) => await LocalComparison.MatchesAsync(scope.Box, version, local, token),
+            cancellationToken);
     }
 
     /// <summary>The versions that the entry was synced with at this path, if it has not been touched since.</summary>
@@ -123,7 +130,11 @@ internal abstract class Planner(SyncScope scope, bool pushing, bool deleting)
             }
         }
 
-        var width = new ParallelOptions { MaxDegreeOfParallelism = scope.Box.Session.Pipeline.Workers, CancellationToken = cancellationToken };
+        var width = new ParallelOptions
+        {
+            MaxDegreeOfParallelism = scope.Box.Session.Pipeline.Workers,
+            CancellationToken = cancellationToken,
+        };
         await Parallel.ForEachAsync(files, width, async (i, token) => steps[i] = await TryDecideAsync(page[i], token));
         return [.. steps.OfType<Step>()];
     }
@@ -132,7 +143,8 @@ internal abstract class Planner(SyncScope scope, bool pushing, bool deleting)
     {
         try
         {
-            Step? step = Findings.IsLeft(pair.Path) || !IsUsable(pair) ? null : await DecideAsync(pair, cancellationToken);
+            Step? step =
+                Findings.IsLeft(pair.Path) || !IsUsable(pair) ? null : await DecideAsync(pair, cancellationToken);
             if (step is not { Action: SyncAction.Delete, Kind: FileKind.Folder })
             {
                 return step;

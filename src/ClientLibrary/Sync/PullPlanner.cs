@@ -3,7 +3,8 @@ using Cryptonite.LocalFiles;
 
 namespace Cryptonite.Sync;
 
-/// <summary>Decides what a pull does at each path. A local file goes only if the box has held the same content.</summary>
+/// <summary>Decides what a pull does at each path. A local file goes only if the box has held the same
+/// content.</summary>
 internal sealed class PullPlanner(SyncScope scope, bool deleting) : Planner(scope, pushing: false, deleting)
 {
     protected override ValueTask<Step?> DecideAsync(Pair pair, CancellationToken cancellationToken) => pair switch

@@ -1,4 +1,3 @@
-using System.Collections.Concurrent;
 using Cryptonite.Boxes;
 using Cryptonite.Files;
 using Cryptonite.LocalFiles;
@@ -8,14 +7,13 @@ using Cryptonite.Transfers.Downloads;
 
 namespace Cryptonite.Sync;
 
-/// <summary>A sync from a box to a local folder. Each local entry is looked at again just before it is changed.</summary>
+/// <summary>A sync from a box to a local folder. Each local entry is looked at again just before it is
+/// changed.</summary>
 internal sealed class Puller(SyncScope scope) : Syncer(scope)
 {
     private readonly DestinationTree tree = new(scope.Root);
-
-    /// <summary>Folders whose times have to be set, because the pull made them or changed what they hold.</summary>
-    private readonly ConcurrentDictionary<string, bool> disturbed = new();
-
+    private readonly DisturbedFolders folders = new(scope);
+    private readonly Lock settling = new();
     private DateTimeOffset settled;
 
     public static async Task<SyncReport> PullAsync(
@@ -31,7 +29,7 @@ internal sealed class Puller(SyncScope scope) : Syncer(scope)
         }
 
         var scope = new SyncScope(box, folder.Path, root, options);
-        return scope.StatRoot() is null or { Kind: FileKind.Folder }
+        return scope.Stat(string.Empty) is null or { Kind: FileKind.Folder }
             ? await new Puller(scope).RunAsync(cancellationToken)
             : throw new ConflictException($"{destination} is not a folder");
     }
@@ -52,7 +50,14 @@ internal sealed class Puller(SyncScope scope) : Syncer(scope)
     protected override async Task TransferAsync(IAsyncEnumerable<List<Step>> pages, CancellationToken cancellationToken)
     {
         await new DownloadPipeline(Scope.Box, Outcome.Tally).RunAsync(pages.Select(Begin), cancellationToken);
-        await FinishFoldersAsync(cancellationToken);
+        try
+        {
+            await folders.FinishAsync(tree, cancellationToken);
+        }
+        catch (Exception failure) when (Tally.IsOneFiles(failure))
+        {
+            Outcome.Failed(string.Empty, failure);
+        }
 
         // An edit made after the sync has returned must not share a tick with the sync's own write.
         await Stamps.WaitUntilAsync(settled, cancellationToken);
@@ -71,7 +76,7 @@ internal sealed class Puller(SyncScope scope) : Syncer(scope)
     {
         try
         {
-            disturbed[RemotePath.Parent(step.Pair.Path)] = true;
+            folders.Open(RemotePath.Parent(step.Pair.Path));
             make(step);
         }
         catch (Exception failure) when (Tally.IsOneFiles(failure))
@@ -126,11 +131,12 @@ internal sealed class Puller(SyncScope scope) : Syncer(scope)
 
     private void Place(Step step)
     {
-        (string path, LocalEntry? local, FileMetadata stored) = (step.Pair.Path, step.Pair.Local, step.Pair.Remote!.Metadata!);
+        (string path, LocalEntry? local, FileMetadata stored) =
+            (step.Pair.Path, step.Pair.Local, step.Pair.Remote!.Metadata!);
         if (step.Kind == FileKind.Folder)
         {
             tree.CreateFolder(path, stored.Modified, stored.Mode);
-            disturbed[path] = true;
+            folders.Open(path);
             Outcome.Done(step);
             return;
         }
@@ -167,43 +173,15 @@ internal sealed class Puller(SyncScope scope) : Syncer(scope)
     private void Remember(Step step)
     {
         DFile file = step.Pair.Remote!;
-        if (Stat(step.Pair.Path) is { } now && (now.Kind, now.Size, now.LinkTarget) == (file.Kind, file.Size, file.LinkTarget)
-            && (Stamps.HasTime(now, file.Modified!.Value) || (now.Changed - now.Modified)?.Duration() > TimeSpan.FromDays(1)))
+        if (Scope.Stat(step.Pair.Path) is { } now
+            && (now.Kind, now.Size, now.LinkTarget) == (file.Kind, file.Size, file.LinkTarget)
+            && (Stamps.HasTime(now, file.Modified!.Value)
+                || (now.Changed - now.Modified)?.Duration() > TimeSpan.FromDays(1)))
         {
             Scope.Baseline.Agree(file.Row!, now, inPlace: step.Pair.Local is not null);
-            lock (disturbed)
+            lock (settling)
             {
                 settled = Stamps.SettlesAt(now) is var at && at > settled ? at : settled;
-            }
-        }
-    }
-
-    private LocalEntry? Stat(string path) =>
-        LocalTree.Describe(Path.Join(Scope.Root, path), path, followLink: path.Length == 0);
-
-    private async Task FinishFoldersAsync(CancellationToken cancellationToken)
-    {
-        try
-        {
-            await ForDisturbedAsync((path, folder) => tree.CreateFolder(path, folder.Modified!.Value, folder.Metadata!.Mode));
-            tree.Finish();
-            await ForDisturbedAsync((path, folder) => Scope.Baseline.Agree(folder.Row!, Stat(path)!, inPlace: true));
-        }
-        catch (IOException failure)
-        {
-            Outcome.Failed(string.Empty, failure);
-        }
-
-        async Task ForDisturbedAsync(Action<string, DFile> handle)
-        {
-            foreach (string[] paths in disturbed.Keys.Where(path => Stat(path) is { Kind: FileKind.Folder }).Chunk(1024))
-            {
-                List<DFile?> stored = await Scope.Box.ReadFilesAsync(
-                    view => paths.Select(path => view.FindExact(Scope.RemotePathOf(path))).ToList(), cancellationToken);
-                foreach ((string path, DFile? folder) in paths.Zip(stored).Where(pair => pair.Second is { Kind: FileKind.Folder }))
-                {
-                    handle(path, folder!);
-                }
             }
         }
     }

@@ -5,7 +5,8 @@ using Cryptonite.Protocol;
 
 namespace Cryptonite.Sync;
 
-/// <summary>Decides what a push does at each path. Nothing that this folder has not seen is replaced or deleted.</summary>
+/// <summary>Decides what a push does at each path. Nothing that this folder has not seen is replaced or
+/// deleted.</summary>
 internal sealed class PushPlanner(SyncScope scope, bool deleting) : Planner(scope, pushing: true, deleting)
 {
     private Fingerprint Me => Scope.Box.Session.Me;
@@ -76,8 +77,12 @@ internal sealed class PushPlanner(SyncScope scope, bool deleting) : Planner(scop
             return Alike(pair, remember: false);
         }
 
-        bool hasMode = pair.Agreed is { } agreed ? local.Mode == agreed.Mode || local.Mode == stored.Mode : Stamps.HasMode(local, stored.Mode);
-        return hasMode && Stamps.HasTime(local, stored.Modified) ? Alike(pair) : new Step(SyncAction.Touch, pair, local.Kind);
+        bool hasMode = pair.Agreed is { } agreed
+            ? local.Mode == agreed.Mode || local.Mode == stored.Mode
+            : Stamps.HasMode(local, stored.Mode);
+        return hasMode && Stamps.HasTime(local, stored.Modified)
+            ? Alike(pair)
+            : new Step(SyncAction.Touch, pair, local.Kind);
     }
 
     private async ValueTask<Step?> DeleteAsync(Pair pair, CancellationToken cancellationToken)
@@ -86,21 +91,27 @@ internal sealed class PushPlanner(SyncScope scope, bool deleting) : Planner(scop
         if (file.Row!.Owner != Me && Scope.Box.Read(state => state.RoleOf(Me)) != Role.Owner)
         {
             throw new AccessDeniedException(
-                $"{file} was posted by {file.Owner}, and a writer deletes only its own files", "ask an owner of the box");
+                $"{file} was posted by {file.Owner}, and a writer deletes only its own files",
+                "ask an owner of the box");
         }
 
         bool seen = pair.Agreed is null
             ? file.Row.Writer == Me && (await OriginAsync(file, cancellationToken)).Row!.Writer == Me
             : await RemoteIsUntouchedAsync(pair, cancellationToken) && await StayedAsync(pair, cancellationToken);
-        return seen || Scope.Options.Force ? new Step(SyncAction.Delete, pair, file.Kind) : throw Unseen(file, file.Writer!);
+        return seen || Scope.Options.Force
+            ? new Step(SyncAction.Delete, pair, file.Kind)
+            : throw Unseen(file, file.Writer!);
     }
 
-    /// <summary>A file that was moved here since the last sync is missing locally only because it was never fetched.</summary>
+    /// <summary>A file that was moved here since the last sync is missing locally only because it was never
+    /// fetched.</summary>
     private Task<bool> StayedAsync(Pair pair, CancellationToken cancellationToken) => ReadAsync(
-        view => view.TryOpen(view.State.Version(pair.Remote!.Row!.File, pair.Agreed!.Version)!)?.Path == pair.Remote.Path,
+        view => view.State.Version(pair.Remote!.Row!.File, pair.Agreed!.Version) is { } then
+            && view.TryOpen(then)?.Path == pair.Remote.Path,
         cancellationToken);
 
     /// <summary>The version that gave a file its present content.</summary>
     private Task<DFile> OriginAsync(DFile file, CancellationToken cancellationToken) => ReadAsync(
-        view => view.Describe(Versions.Back(view, file.Row!).First(row => row.Change != ChangeKind.Move)), cancellationToken);
+        view => view.Describe(Versions.Back(view, file.Row!).First(row => row.Change != ChangeKind.Move)),
+        cancellationToken);
 }

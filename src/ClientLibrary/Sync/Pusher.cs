@@ -14,12 +14,14 @@ internal sealed class Pusher(SyncScope scope) : Syncer(scope)
     public static async Task<SyncReport> PushAsync(
         BoxHandle box, string source, string path, SyncOptions options, CancellationToken cancellationToken)
     {
-        LocalEntry root = LocalTree.Stat(source, followLink: true) ?? throw new NotFoundException($"{source} does not exist");
+        LocalEntry root =
+            LocalTree.Stat(source, followLink: true) ?? throw new NotFoundException($"{source} does not exist");
         if (root.Kind != FileKind.Folder)
         {
             throw root.IsUnreadable
                 ? new IOException($"{source} {root.Problem}")
-                : new InvalidInputException($"{source} is not a folder", "store one file with \"cryptonite put --create\"");
+                : new InvalidInputException(
+                    $"{source} is not a folder", "store one file with \"cryptonite put --create\"");
         }
 
         await FileChanges.BeginAsync(box, cancellationToken);
@@ -49,7 +51,8 @@ internal sealed class Pusher(SyncScope scope) : Syncer(scope)
     protected override async Task TransferAsync(IAsyncEnumerable<List<Step>> pages, CancellationToken cancellationToken)
     {
         await new Membership(Scope.Box).PrepareToWriteAsync(cancellationToken);
-        await new UploadPipeline(Scope.Box, Outcome.Tally).RunAsync(OutgoingAsync(pages, cancellationToken), cancellationToken);
+        await new UploadPipeline(Scope.Box, Outcome.Tally)
+            .RunAsync(OutgoingAsync(pages, cancellationToken), cancellationToken);
     }
 
     private static string FolderFor(BoxView view, string typed)
@@ -99,7 +102,8 @@ internal sealed class Pusher(SyncScope scope) : Syncer(scope)
         FileMetadata next = Refreshed(stored!.Metadata!, local)
             with { Kind = metadata.Kind, LinkTarget = metadata.LinkTarget, ContentKey = metadata.ContentKey };
         Intent Put(StoredContent content) =>
-            new((view, _) => new PlannedChange(ChangeKind.Put, Versions.RequireCurrent(view, stored), next) { Upload = content });
+            new((view, _) =>
+                new PlannedChange(ChangeKind.Put, Versions.RequireCurrent(view, stored), next) { Upload = content });
         return new OutgoingFile(next, Put) { File = file };
     }
 }

@@ -16,13 +16,14 @@ internal sealed class SharedBoxes(Session session, string destination, SyncOptio
         foreach (StrongBox box in boxes.Where(box => box.CreatorKey != session.Me && box.Role >= Role.Reader))
         {
             SyncReport one = await TryPullAsync(box, cancellationToken);
+            var failures = one.Failures.Select(failure => KeyValuePair.Create(Below(box, failure.Key), failure.Value));
             total = new SyncReport(
                 total.Created + one.Created,
                 total.Updated + one.Updated,
                 total.Deleted + one.Deleted,
                 total.Unchanged + one.Unchanged,
                 total.Bytes + one.Bytes,
-                [.. total.Failures, .. one.Failures.Select(failure => KeyValuePair.Create(Below(box, failure.Key), failure.Value))]);
+                [.. total.Failures, .. failures]);
         }
 
         return total;
@@ -41,7 +42,8 @@ internal sealed class SharedBoxes(Session session, string destination, SyncOptio
             };
             return await Puller.PullAsync(box.Handle, string.Empty, FolderFor(box), forBox, cancellationToken);
         }
-        catch (Exception failure) when (Tally.IsOneFiles(failure) || failure is NotFoundException or AccessDeniedException)
+        catch (Exception failure)
+            when (Tally.IsOneFiles(failure) || failure is NotFoundException or AccessDeniedException)
         {
             return new SyncReport(0, 0, 0, 0, 0, [new(string.Empty, failure)]);
         }
@@ -53,7 +55,8 @@ internal sealed class SharedBoxes(Session session, string destination, SyncOptio
         if (box.Name is null || (await session.Boxes.FindAsync(box.Address, cancellationToken))?.Id != box.Id)
         {
             throw new ConflictException(
-                $"box {box.Id} of {box.Creator} has no name of its own", $"fetch it with \"cryptonite sync {box.Id}: DIR\"");
+                $"box {box.Id} of {box.Creator} has no name of its own",
+                $"fetch it with \"cryptonite sync {box.Id}: DIR\"");
         }
     }
 

@@ -1,18 +1,22 @@
 namespace Cryptonite;
 
-/// <summary>Choices for a sync. By default it deletes nothing, and overwrites no change made at the destination.</summary>
+/// <summary>Choices for a sync. By default it deletes nothing, and overwrites no change made at the
+/// destination.</summary>
 public sealed record SyncOptions
 {
     /// <summary>Also deletes what the source does not have, unless it was changed at the destination.</summary>
     public bool Delete { get; init; }
 
-    /// <summary>Refuses the whole sync, before it changes anything, if it would delete more entries than this.</summary>
+    /// <summary>Refuses the whole sync, before it changes anything, if it would delete more entries than
+    /// this.</summary>
     public long? MaxDelete { get; init; }
 
-    /// <summary>Reads every local file, instead of trusting that one whose status is unchanged was not edited.</summary>
+    /// <summary>Reads every local file, instead of trusting that one whose status is unchanged was not
+    /// edited.</summary>
     public bool Checksum { get; init; }
 
-    /// <summary>Lets the source win every conflict. A pull then loses local edits; a push leaves them in the history.</summary>
+    /// <summary>Lets the source win every conflict. A pull then loses local edits; a push leaves them in the
+    /// history.</summary>
     public bool Force { get; init; }
 
     /// <summary>Patterns, written as in <c>.gitignore</c>, for what is neither sent, fetched nor deleted.</summary>
@@ -60,7 +64,8 @@ public readonly record struct SyncChange(SyncAction Action, string Path, FileKin
 /// <param name="Deleted">Those that were removed.</param>
 /// <param name="Unchanged">Those that were alike already.</param>
 /// <param name="Bytes">The plaintext bytes that moved.</param>
-/// <param name="Failures">Those that were left as they were, by path, each with the reason. The rest was finished.</param>
+/// <param name="Failures">Those that were left as they were, by path, each with the reason. The rest was
+/// finished.</param>
 public sealed record SyncReport(
     long Created,
     long Updated,

@@ -21,8 +21,9 @@ internal sealed record SyncScope(BoxHandle Box, string Folder, string Root, Sync
 
     public string RelativePathOf(string path) => RemotePath.Split(path, depth).Relative;
 
-    /// <summary>The local folder itself, which alone may be reached through a link.</summary>
-    public LocalEntry? StatRoot() => LocalTree.Describe(Root, string.Empty, followLink: true);
+    /// <summary>A local entry. The empty path is the local folder itself, which alone may be a link to one.</summary>
+    public LocalEntry? Stat(string path) =>
+        LocalTree.Describe(Path.Join(Root, path), path, followLink: path.Length == 0);
 }
 
 /// <summary>What the two sides hold at one path, and what they last agreed on.</summary>
@@ -31,12 +32,14 @@ internal sealed record Pair(string Path, LocalEntry? Local, DFile? Remote, Agree
     /// <summary>Whether the local entry is in the very state that was agreed on.</summary>
     public bool LocalIsUntouched => Local is not null && Agreed?.Mark == Baseline.MarkOf(Local);
 
-    /// <summary>Whether one side has a folder where the other has none, so that neither can replace the other.</summary>
+    /// <summary>Whether one side has a folder where the other has none, so that neither can replace the
+    /// other.</summary>
     public bool Clashes =>
         Local is not null && Remote is not null && (Local.Kind == FileKind.Folder) != (Remote.Kind == FileKind.Folder);
 }
 
-/// <summary>One planned change, with what both sides held when it was planned. It is made only if they still do.</summary>
+/// <summary>One planned change, with what both sides held when it was planned. It is made only if they still
+/// do.</summary>
 internal sealed record Step(SyncAction Action, Pair Pair, FileKind Kind, long Bytes = 0)
 {
     public SyncChange Change => new(Action, Pair.Path, Kind, Bytes);

@@ -2,7 +2,8 @@ using System.Runtime.CompilerServices;
 
 namespace Cryptonite.Sync;
 
-/// <summary>One sync: plans all of it, checks the deletions against their guards, deletes, and then transfers.</summary>
+/// <summary>One sync: plans all of it, checks the deletions against their guards, deletes, and then
+/// transfers.</summary>
 internal abstract class Syncer(SyncScope scope)
 {
     protected SyncScope Scope => scope;
@@ -18,7 +19,8 @@ internal abstract class Syncer(SyncScope scope)
 
         try
         {
-            Survey survey = await GuardAsync(await SurveyAsync(scope.Options.Delete, cancellationToken), cancellationToken);
+            Survey survey =
+                await GuardAsync(await SurveyAsync(scope.Options.Delete, cancellationToken), cancellationToken);
             await (scope.Options.DryRun ? ListAsync(survey, cancellationToken) : ApplyAsync(survey, cancellationToken));
             return Outcome.Report(survey.Findings);
         }
@@ -65,18 +67,19 @@ internal abstract class Syncer(SyncScope scope)
 
         return survey.Findings.SourceIsEmpty
             ? throw new ConflictException(
-                $"the source is empty, so the sync would delete everything ({survey.Deletions} in all); nothing was changed",
+                "the source is empty, so the sync would delete everything; nothing was changed",
                 "check that it is mounted; if the destination really should be emptied, delete its files yourself")
             : survey.Deletions > scope.Options.MaxDelete
             ? throw new ConflictException(
-                $"the sync would delete {survey.Deletions}, more than the {scope.Options.MaxDelete} allowed; nothing was changed",
+                $"{survey.Deletions} to delete is over the limit of {scope.Options.MaxDelete}; nothing was changed",
                 "see which with --dry-run and no --max-delete")
             : survey;
     }
 
     private async Task ListAsync(Survey survey, CancellationToken cancellationToken)
     {
-        await foreach (List<Step> page in DeletionsAsync(survey, cancellationToken).Concat(Transfers(survey, cancellationToken)))
+        var pages = DeletionsAsync(survey, cancellationToken).Concat(Transfers(survey, cancellationToken));
+        await foreach (List<Step> page in pages)
         {
             page.ForEach(Outcome.Done);
         }
@@ -97,14 +100,16 @@ internal abstract class Syncer(SyncScope scope)
         }
     }
 
-    private async IAsyncEnumerable<List<Step>> DeletionsAsync(Survey survey, [EnumeratorCancellation] CancellationToken cancellationToken)
+    private async IAsyncEnumerable<List<Step>> DeletionsAsync(
+        Survey survey, [EnumeratorCancellation] CancellationToken cancellationToken)
     {
         // A plan that is made again deletes no more than the guards have allowed.
         long left = survey.Deletions;
         await using var pages = Pages(survey, survey.Deleting, cancellationToken).GetAsyncEnumerator(cancellationToken);
         while (left > 0 && await pages.MoveNextAsync())
         {
-            List<Step> page = [.. pages.Current.Where(step => step.Action == SyncAction.Delete).Take((int)Math.Min(left, int.MaxValue))];
+            List<Step> page = [.. pages.Current.Where(step => step.Action == SyncAction.Delete)
+                .Take((int)Math.Min(left, int.MaxValue))];
             left -= page.Count;
             yield return page;
         }
@@ -116,7 +121,8 @@ internal abstract class Syncer(SyncScope scope)
             .Select(page => page.FindAll(step => step.Action != SyncAction.Delete));
 
     private IAsyncEnumerable<List<Step>> Pages(Survey survey, bool deleting, CancellationToken cancellationToken) =>
-        survey.Plan?.Chunk(4096).Select(page => page.ToList()).ToAsyncEnumerable() ?? NewPlanner(deleting).StepsAsync(cancellationToken);
+        survey.Plan?.Chunk(4096).Select(page => page.ToList()).ToAsyncEnumerable()
+            ?? NewPlanner(deleting).StepsAsync(cancellationToken);
 
     /// <summary>The totals of a whole plan, and the plan itself while it is short.</summary>
     private sealed record Survey(Findings Findings, bool Deleting)

@@ -37,7 +37,8 @@ public sealed class SyncAndHistoryTests : IAsyncDisposable
         await Alice.RunAsync("mv home:a b", exit: 2, says: "b is not BOX:PATH");
         await Alice.RunAsync("mv home:a home:d/", prints: "home:d/a");
         await Alice.RunAsync("restore home:d/a --version 1", prints: "home:d/a");
-        Assert.Equal(["post", "put", "mv", "restore"], (await Alice.RunAsync("versions home:d/a --json")).Column("operation"));
+        Assert.Equal(
+            ["post", "put", "mv", "restore"], (await Alice.RunAsync("versions home:d/a --json")).Column("operation"));
 
         await Alice.RunAsync("cp home:d/a --reader bob");
         string copy = Assert.Single((await bob.RunAsync("sync --shared inbox --json")).Column("path"));

@@ -45,7 +45,8 @@ public sealed class MoveAndCopyTests
     public async Task A_copy_has_fresh_keys_and_its_small_files_share_a_block(Backend backend)
     {
         await using World world = await World.StartAsync(backend);
-        (StrongBox from, StrongBox to) = (await world.Alice.CreateBoxAsync("from"), await world.Alice.CreateBoxAsync("to"));
+        (StrongBox from, StrongBox to) =
+            (await world.Alice.CreateBoxAsync("from"), await world.Alice.CreateBoxAsync("to"));
         int[] sizes = [.. Enumerable.Range(0, 50), Limits.ExtentBytes, (2 * Limits.ExtentBytes) + 1];
         Directory.CreateDirectory(world.Temp["d/hollow"]);
         Array.ForEach(sizes, size => File.WriteAllBytes(world.Temp[$"d/{size}"], World.Bytes(size)));
@@ -69,7 +70,8 @@ public sealed class MoveAndCopyTests
     public async Task A_damaged_file_is_neither_copied_nor_deleted_by_a_move(int size)
     {
         await using World world = await World.StartAsync();
-        (StrongBox from, StrongBox to) = (await world.Alice.CreateBoxAsync("from"), await world.Alice.CreateBoxAsync("to"));
+        (StrongBox from, StrongBox to) =
+            (await world.Alice.CreateBoxAsync("from"), await world.Alice.CreateBoxAsync("to"));
         await from.PostAsync("d/bad", World.Bytes(size));
         string block = Blocks(world).Last(path => new FileInfo(path).Length > 1000);
         byte[] bytes = await File.ReadAllBytesAsync(block);
@@ -88,7 +90,8 @@ public sealed class MoveAndCopyTests
     public async Task A_move_between_boxes_deletes_only_the_version_that_it_copied()
     {
         await using World world = await World.StartAsync();
-        (StrongBox from, StrongBox to) = (await world.Alice.CreateBoxAsync("from"), await world.Alice.CreateBoxAsync("to"));
+        (StrongBox from, StrongBox to) =
+            (await world.Alice.CreateBoxAsync("from"), await world.Alice.CreateBoxAsync("to"));
         await from.PostAsync("f", "copied");
         var meanwhile = new TransferOptions { FileDone = _ => Task.WaitAll(from.PutAsync("f", "newer")) };
 
@@ -112,5 +115,6 @@ public sealed class MoveAndCopyTests
     }
 
     private static string[] Blocks(World world) =>
-        [.. Directory.GetFiles(Path.Join(world.DataFolder, "blocks"), "*", SearchOption.AllDirectories).Order(StringComparer.Ordinal)];
+        [.. Directory.GetFiles(Path.Join(world.DataFolder, "blocks"), "*", SearchOption.AllDirectories)
+            .Order(StringComparer.Ordinal)];
 }

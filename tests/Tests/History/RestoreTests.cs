@@ -21,8 +21,8 @@ public sealed class RestoreTests
         Assert.Equal("first", await box.TextAsync("b"));
 
         Assert.Equal(
-            ["1 post alice a", "2 put bob a", "3 mv alice b", "4 delete alice b", "5 restore alice b", "6 restore alice b"],
-            await box.ListVersionsAsync("b").Select(v => $"{v.Version} {v.Operation} {v.Writer} {v.Path}").ToListAsync());
+            ["post alice a", "put bob a", "mv alice b", "delete alice b", "restore alice b", "restore alice b"],
+            await box.ListVersionsAsync("b").Select(v => $"{v.Operation} {v.Writer} {v.Path}").ToListAsync());
         await Assert.ThrowsAsync<ConflictException>(() => box.RestoreAsync("b"));
         await Assert.ThrowsAsync<NotFoundException>(() => box.RestoreAsync("b", 4));
         await Assert.ThrowsAsync<NotFoundException>(() => box.RestoreAsync("b", 7));

@@ -52,7 +52,8 @@ public sealed class ConflictTests : SyncTest
 
         Assert.Equal(["both", "d/dropped-but-edited", "new", "theirs"], Failed(report));
         Assert.All(report.Failures, failure => Assert.Contains("changed by bob", failure.Value.Message));
-        Assert.Equal(["t/both", "t/d", "t/d/dropped-but-edited", "t/mine", "t/new", "t/theirs"], await Box.PathsAsync("t"));
+        Assert.Equal(
+            ["t/both", "t/d", "t/d/dropped-but-edited", "t/mine", "t/new", "t/theirs"], await Box.PathsAsync("t"));
         Assert.Equal(("bob's", "alice's"), (await Box.TextAsync("t/both"), await Box.TextAsync("t/mine")));
 
         Assert.Empty((await PushAsync(Deleting with { Force = true })).Failures);

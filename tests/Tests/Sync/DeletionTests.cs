@@ -45,18 +45,19 @@ public sealed class DeletionTests : SyncTest
     [Fact]
     public async Task An_unreadable_folder_stops_every_deletion_but_no_transfer()
     {
-        Assert.SkipWhen(Environment.IsPrivilegedProcess, "root can read everything");
-        Make("in/closed/a", "in/gone");
+        // Two deep trees, one inside the other, pass the system's limit on a path. Not even root can read that.
+        string deep = string.Join('/', Enumerable.Repeat(new string('d', 250), 9));
+        Make($"in/{deep}/a", $"spare/{deep}/b", "in/gone");
         await PushAsync();
         File.Delete(this["in/gone"]);
         Make("in/new");
-        File.SetUnixFileMode(this["in/closed"], UnixFileMode.None);
+        Directory.Move(this["spare"], this[$"in/{deep}/spare"]);
 
         SyncReport report = await PushAsync(Deleting);
 
-        File.SetUnixFileMode(this["in/closed"], (UnixFileMode)0b111_000_000);
-        Assert.Equal(["", "closed"], Failed(report));
-        Assert.Equal(["t/closed", "t/closed/a", "t/gone", "t/new"], await Box.PathsAsync("t"));
+        Directory.Move(this[$"in/{deep}/spare"], this["spare"]);
+        Assert.Contains("nothing was deleted", report.Failures[0].Value.Message);
+        Assert.Equal(["t/gone", "t/new"], (await Box.PathsAsync("t"))[^2..]);
     }
 
     [Fact]

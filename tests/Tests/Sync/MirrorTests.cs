@@ -10,7 +10,8 @@ public sealed class MirrorTests : SyncTest
     [Fact]
     public async Task A_tree_comes_back_with_times_links_empty_folders_and_executable_bits()
     {
-        Make("in/a/b/c", "in/a b", "in/z\u00e4hler/1", "in/za\u0308hler/2", "in/Load.csv", "in/load.csv", "in/run", "in/old");
+        Make("in/a/b/c", "in/a b", "in/z\u00e4hler/1", "in/za\u0308hler/2");
+        Make("in/Load.csv", "in/load.csv", "in/run", "in/old");
         Write("in/empty", "");
         Directory.CreateDirectory(this["in/hollow"]);
         File.CreateSymbolicLink(this["in/dangling"], "/nowhere");
@@ -55,6 +56,22 @@ public sealed class MirrorTests : SyncTest
         Assert.Equal((1, 0, 1, 0), (up.Updated, up.Bytes, down.Updated, down.Bytes));
         Assert.Equal(Picture("in"), Picture("out"));
         Assert.Equal((UnixFileMode)0b111_000_000, File.GetUnixFileMode(this["out/f"]));
+    }
+
+    [Fact]
+    public async Task A_read_only_folder_takes_changes_and_stays_read_only()
+    {
+        const UnixFileMode Closed = (UnixFileMode)0b101_000_000, Open = Closed | UnixFileMode.UserWrite;
+        Make("in/d/f");
+        File.SetUnixFileMode(this["in/d"], Closed);
+        await RoundTripAsync();
+        Write("in/d/f", "edited");
+
+        await RoundTripAsync();
+
+        UnixFileMode mode = File.GetUnixFileMode(this["out/d"]);
+        Array.ForEach(["in/d", "out/d"], folder => File.SetUnixFileMode(this[folder], Open));
+        Assert.Equal((Closed, "edited"), (mode, Read("out/d/f")));
     }
 
     [Fact]
@@ -172,14 +189,16 @@ public sealed class MirrorTests : SyncTest
         // A plan that is made again also sees the folders whose times its own deletions have changed.
         string[] Comparable(List<SyncChange> changes) =>
         [
-            .. changes.Where(change => keptSteps > 0 || change is not { Action: SyncAction.Touch, Kind: FileKind.Folder })
+            .. changes.Where(
+                change => keptSteps > 0 || change is not { Action: SyncAction.Touch, Kind: FileKind.Folder })
                 .Select(change => change.ToString()).Order(StringComparer.Ordinal),
         ];
     }
 
     private void Disturb(Random random)
     {
-        string[] folders = ["", .. Paths("in").Where(path => new DirectoryInfo(this[$"in/{path}"]) is { Exists: true, LinkTarget: null })];
+        string[] folders = ["", .. Paths("in")
+            .Where(path => new DirectoryInfo(this[$"in/{path}"]) is { Exists: true, LinkTarget: null })];
         string path = Path.Join(this["in"], folders[random.Next(folders.Length)], $"{(char)('a' + random.Next(3))}");
         if (new DirectoryInfo(path) is { Exists: true, LinkTarget: null } folder)
         {

@@ -3,7 +3,8 @@ using Cryptonite.Tests.Support;
 
 namespace Cryptonite.Tests.Sync;
 
-/// <summary>Alice's box <c>data</c>, and local folders: by custom <c>in</c> is pushed and <c>out</c> is pulled into.</summary>
+/// <summary>Alice's box <c>data</c>, and local folders: by custom <c>in</c> is pushed and <c>out</c> is pulled
+/// into.</summary>
 public abstract class SyncTest : IAsyncLifetime
 {
     private protected static readonly SyncOptions Deleting = new() { Delete = true };
@@ -31,9 +32,11 @@ public abstract class SyncTest : IAsyncLifetime
     private protected static void AssertNothingDone(SyncReport report) => Assert.Equal(
         (0, 0, 0, 0, 0), (report.Created, report.Updated, report.Deleted, report.Bytes, report.Failures.Count));
 
-    private protected Task<SyncReport> PushAsync(SyncOptions? options = null) => Box.PushAsync(this["in"], "t", options);
+    private protected Task<SyncReport> PushAsync(SyncOptions? options = null) =>
+        Box.PushAsync(this["in"], "t", options);
 
-    private protected Task<SyncReport> PullAsync(SyncOptions? options = null) => Box.PullAsync("t", this["out"], options);
+    private protected Task<SyncReport> PullAsync(SyncOptions? options = null) =>
+        Box.PullAsync("t", this["out"], options);
 
     private protected async Task RoundTripAsync(SyncOptions? options = null)
     {
@@ -74,7 +77,8 @@ public abstract class SyncTest : IAsyncLifetime
 
     private protected string Read(string path) => File.ReadAllText(this[path]);
 
-    private protected string[] Paths(string root) => [.. LocalTree.Walk(this[root]).Select(entry => entry.RelativePath)];
+    private protected string[] Paths(string root) =>
+        [.. LocalTree.Walk(this[root]).Select(entry => entry.RelativePath)];
 
     /// <summary>All that a sync keeps of a tree.</summary>
     private protected string[] Picture(string root) =>
