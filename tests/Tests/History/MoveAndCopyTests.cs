@@ -73,7 +73,7 @@ public sealed class MoveAndCopyTests
         (StrongBox from, StrongBox to) =
             (await world.Alice.CreateBoxAsync("from"), await world.Alice.CreateBoxAsync("to"));
         await from.PostAsync("d/bad", World.Bytes(size));
-        string block = Blocks(world).Last(path => new FileInfo(path).Length > 1000);
+        string block = Blocks(world)[^1];
         byte[] bytes = await File.ReadAllBytesAsync(block);
         bytes[500] ^= 1;
         await File.WriteAllBytesAsync(block, bytes);
@@ -116,5 +116,5 @@ public sealed class MoveAndCopyTests
 
     private static string[] Blocks(World world) =>
         [.. Directory.GetFiles(Path.Join(world.DataFolder, "blocks"), "*", SearchOption.AllDirectories)
-            .Order(StringComparer.Ordinal)];
+            .Where(path => Path.GetFileName(Path.GetDirectoryName(path)) != "wraps").Order(StringComparer.Ordinal)];
 }
