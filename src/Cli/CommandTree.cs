@@ -23,14 +23,20 @@ internal static class CommandTree
         new CommandGroup("box", "Manage boxes.")
         {
             new BoxCreateCommand(),
+            new BoxDeleteCommand(),
         },
+        new ShareCommand(),
+        new RevokeCommand(),
+        new MembersCommand(),
+        new RotateCommand(),
+        new ReencryptCommand(),
 
         // People
         new InitCommand(),
         new InviteCommand(),
         new JoinCommand(),
         new WhoAmICommand(),
-        new TrustCommand(),
+        new TrustCommand { new TrustResetCommand() },
         new CommandGroup("user", "List and administer users.")
         {
             new UserLsCommand(),

@@ -21,10 +21,16 @@ internal sealed class LsCommand : CliCommand
 
     private static async Task ListBoxesAsync(Invocation run)
     {
-        foreach (StrongBox box in await (await run.ClientAsync()).ListBoxesAsync(run.Token))
+        ILookup<bool, StrongBox> sound =
+            (await (await run.ClientAsync()).ListBoxesAsync(run.Token)).ToLookup(box => box.Problem is null);
+        foreach (StrongBox box in sound[true])
         {
             run.Output.Box(box, $"{Formats.Word(box.Role),-7}  {box.Address}");
         }
+
+        PartlyDoneException.ThrowIfAny(
+            [.. sound[false].Select(box => new KeyValuePair<string, Exception>(box.Id, box.Problem!))],
+            sound[true].Count());
     }
 
     private async Task ListFilesAsync(Invocation run, string address)

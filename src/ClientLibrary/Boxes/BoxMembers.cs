@@ -80,7 +80,7 @@ public sealed class BoxMembers
     {
         await CallerContext.Leave();
         await BeginAsync(cancellationToken);
-        List<RoleChange> changes = box.Read(state => Removal.Targets(state, [.. names]));
+        List<RoleChange> changes = box.Read(state => new Eviction(state.Of(LogId.Directory), names).Targets(state));
         await new Removal(box, accept).LowerAsync(changes, cancellationToken);
         return Describe(changes);
     }

@@ -36,8 +36,7 @@ internal sealed class Recovery(Session session, LogId log)
             owed = state.HeadReceipt() is null ? [] : Debts.Of(log, state, roster).All;
             if (owed.Count == 0 && state.HeadReceipt() is not null)
             {
-                Pins.ResetMark.Delete(pins, []);
-                Roster.Update(log, pins, state);
+                End(pins, state);
             }
         }));
         return owed;
@@ -45,6 +44,16 @@ internal sealed class Recovery(Session session, LogId log)
 
     /// <summary>Refuses to wrap a new key for this snapshot's members while any of them should not be there.</summary>
     public void RequireRemovals(LogState state) => Refuse(roster is null ? [] : Debts.Of(log, state, roster).Steps);
+
+    private void End(Effects pins, LogState state)
+    {
+        Pins.ResetMark.Delete(pins, []);
+        Roster.Update(log, pins, state);
+        if (log.Kind == LogKind.Changes)
+        {
+            Pins.RestoredEpoch.Put(pins, [], new NumberRow(state.Box()!.Epoch - 1));
+        }
+    }
 
     private void Refuse(IReadOnlyList<string> owed)
     {

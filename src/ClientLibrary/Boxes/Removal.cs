@@ -14,31 +14,6 @@ internal sealed class Removal(BoxHandle box, Func<IReadOnlyList<BoxMember>, Task
 
     private Session Session => box.Session;
 
-    /// <summary>The present members behind these names or fingerprints. Name pins play no part: removing the wrong
-    /// key discloses nothing, and a changed key is a common reason to remove someone.</summary>
-    public static List<RoleChange> Targets(LogState state, IReadOnlyList<string> typed)
-    {
-        ILookup<string, MemberRow> known = ByName(state);
-        return [.. typed.Select(Parse).SelectMany(name => known.Contains(name) ? known[name] : throw NeverIn(name))
-            .Where(row => row.Role != Role.None).Select(row => new RoleChange(row.Fingerprint, Role.None)).Distinct()];
-
-        static NotFoundException NeverIn(string name) =>
-            new($"{name} is not a member of this box", "\"cryptonite members BOX\" lists them");
-    }
-
-    /// <summary>Present and former members, each under their name and under their fingerprint.</summary>
-    public static ILookup<string, MemberRow> ByName(LogState state)
-    {
-        LogState directory = state.Of(LogId.Directory);
-        return state.Rows(BoxState.Members)
-            .SelectMany(
-                row => new[] { row.Fingerprint.ToString(), directory.User(row.Fingerprint)?.Name }.OfType<string>(),
-                (row, name) => (row, name))
-            .ToLookup(pair => pair.name, pair => pair.row);
-    }
-
-    public static string Parse(string typed) => Hash.TryParse(typed.Trim())?.ToString() ?? UserName.Parse(typed);
-
     /// <summary>Lowers the members who are above these roles, and finishes whatever removal is unfinished.</summary>
     public async Task LowerAsync(IReadOnlyList<RoleChange> ceilings, CancellationToken cancellationToken)
     {
@@ -60,11 +35,9 @@ internal sealed class Removal(BoxHandle box, Func<IReadOnlyList<BoxMember>, Task
     /// <summary>Writes the second record if one is due, or with <paramref name="rotate"/> starts an epoch anyway.</summary>
     public async Task FinishAsync(bool rotate, CancellationToken cancellationToken)
     {
-        await Retry.WhileStaleAsync(() => TryFinishAsync(rotate, cancellationToken), () => box.SyncAsync(cancellationToken));
-        if (Doubt() is not null)
-        {
-            Session.Pins.Store.Change(box.Log, pins => Pins.Doubt.Delete(pins, []));
-        }
+        long doubt = Doubt() ?? long.MaxValue;
+        await Retry.WhileStaleAsync(
+            () => TryFinishAsync(doubt, rotate, cancellationToken), () => box.SyncAsync(cancellationToken));
     }
 
     /// <summary>Refuses if an owner's removal that this home began was finished by others, with doubtful members in.</summary>
@@ -107,9 +80,8 @@ internal sealed class Removal(BoxHandle box, Func<IReadOnlyList<BoxMember>, Task
         return lowered.Count == 0 ? null : (seen, new Revoke(state.Of(LogId.Directory).Head(), lowered), removesOwner);
     }
 
-    private async Task<Entry?> TryFinishAsync(bool rotate, CancellationToken cancellationToken)
+    private async Task<Entry?> TryFinishAsync(long doubt, bool rotate, CancellationToken cancellationToken)
     {
-        long doubt = Doubt() ?? long.MaxValue;
         (BoxHeader header, List<MemberRow> rows, List<BoxMember> shown) = box.Read(state =>
         {
             List<MemberRow> rows = Doubtful(state, doubt);
@@ -121,6 +93,12 @@ internal sealed class Removal(BoxHandle box, Func<IReadOnlyList<BoxMember>, Task
         }
 
         accepted.UnionWith(rows.Select(row => (row.Fingerprint, row.GrantedAt)));
+        if (doubt != long.MaxValue)
+        {
+            // Every owner is now an accepted one, so any of them may finish if this call is interrupted.
+            Session.Pins.Store.Change(box.Log, pins => Pins.Doubt.Delete(pins, []));
+        }
+
         return !rotate && header.PendingSince == 0 ? null : await new Membership(box).TrySettleAsync(
             state => Refusal.Stale.Unless(state.Box()!.ChangedAt == header.ChangedAt, "the members changed meanwhile"),
             rotate,

@@ -19,17 +19,17 @@ internal sealed class TrustReset(Session session)
         await Parallel.ForEachAsync(logs, options, async (log, token) => lost[log] = await IsLostAsync(log, token));
         logs.FindAll(log => lost[log]).ForEach(Forget);
 
-        // Those of an earlier reset are listed again, so that repeating the command shows what is left to do.
+        // Those that an earlier reset left in debt are listed again, so that repeating the command shows what is left.
         logs.RemoveAll(log => !lost[log] && session.Pins.Store.Read(log, pins => Pins.ResetMark.Get(pins)) is null);
         await session.Logs.SyncAsync(logs.Where(log => log.Kind == LogKind.Changes), cancellationToken);
         List<RestoredHistory> restored = [];
-        foreach (LogId log in logs.OrderBy(log => log.Kind))
+        foreach (LogId log in logs)
         {
             string? box = log == LogId.Directory ? null : await AddressOfAsync(log.Box, cancellationToken);
             restored.Add(new RestoredHistory(box, log.Kind == LogKind.Access, new Recovery(session, log).Review()));
         }
 
-        return restored;
+        return restored.Where((history, i) => lost[logs[i]] || history.Owed.Count > 0).ToList();
     }
 
     private async Task<List<LogId>> LogsOfAsync(string address, CancellationToken cancellationToken)

@@ -11,7 +11,9 @@ namespace Cryptonite.History;
 /// <summary>Feeds an upload with stored files, verified and in memory only.</summary>
 /// <remarks>Small files are fetched many at a time, to share requests on the way down and blocks on the way up.
 /// A large one flows from one pipeline into the other.</remarks>
-internal sealed class CopySource(BoxHandle from)
+/// <param name="from">The box that holds them.</param>
+/// <param name="store">What each is to become, given the stored file and the metadata of its copy.</param>
+internal sealed class CopySource(BoxHandle from, Func<DFile, FileMetadata, Func<StoredContent?, Intent>> store)
 {
     private const int BatchBytes = 4 * Limits.ExtentBytes;
 
@@ -26,8 +28,8 @@ internal sealed class CopySource(BoxHandle from)
             await FetchAsync([.. files.Where(file => file.File.Kind == FileKind.File)], cancellationToken);
             foreach ((IncomingToMemory fetched, (_, FileMetadata copy)) in files.Zip(batch))
             {
-                yield return WithOutcome(
-                    new OutgoingFile(copy, Outgoing.Post(copy)) { Bytes = fetched.Bytes }, fetched);
+                var outgoing = new OutgoingFile(copy, store(fetched.File, copy)) { Bytes = fetched.Bytes };
+                yield return WithOutcome(outgoing, fetched);
             }
         }
 
@@ -35,7 +37,7 @@ internal sealed class CopySource(BoxHandle from)
         {
             await using var handoff = new Handoff();
             using var stop = CancellationTokenSource.CreateLinkedTokenSource(cancellationToken);
-            var outgoing = new OutgoingFile(copy, Outgoing.Post(copy)) { Stream = handoff };
+            var outgoing = new OutgoingFile(copy, store(file, copy)) { Stream = handoff };
             Task fetching = StreamAsync(file, handoff, outgoing, stop.Token);
             try
             {

@@ -113,7 +113,7 @@ internal static class Enrolment
         }
     }
 
-    private static (Record, Submission) Request(Identity identity, Invitation invitation, string name)
+    public static (Record Record, Submission Submission) Request(Identity identity, Invitation invitation, string name)
     {
         using var oneTime = new SigningKey(invitation.OneTimeSeed);
         byte[] voucher = oneTime.Sign(Enrol.VoucherDigest(invitation.Repository, identity.Fingerprint, name));

@@ -42,7 +42,8 @@ internal sealed class PinMerge(StateStore store, Func<Task<Session>> connect)
         static long Number(byte[] row) => Decoder.Decode<NumberRow>(row).Value;
         bool takeTheirs = Pins.Doubt.Owns(key)
             ? Number(theirs) < Number(ours)
-            : (Pins.SentKeys.Owns(key) || Pins.ResetMark.Owns(key)) && Number(theirs) > Number(ours);
+            : (Pins.SentKeys.Owns(key) || Pins.ResetMark.Owns(key) || Pins.RestoredEpoch.Owns(key))
+                && Number(theirs) > Number(ours);
         return takeTheirs ? theirs : ours;
     }
 

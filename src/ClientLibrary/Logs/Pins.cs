@@ -30,6 +30,9 @@ internal sealed class Pins(StateStore store) : IDisposable
     /// <summary>Per log, from a trust reset until its debts are paid: the pinned position that was given up.</summary>
     public static readonly Table<NumberRow> ResetMark = new('X');
 
+    /// <summary>Per box: the last epoch before a reset was over. Members of the lost history may know its key.</summary>
+    public static readonly Table<NumberRow> RestoredEpoch = new('E');
+
     public StateStore Store => store;
 
     public Receipt? Receipt(LogId log) => store.Read(log, pins => Newest.Get(pins));

@@ -13,9 +13,10 @@ internal sealed class SharedBoxes(Session session, string destination, SyncOptio
     {
         var total = new SyncReport(0, 0, 0, 0, 0, []);
         List<StrongBox> boxes = await session.Boxes.ListAsync(null, cancellationToken);
-        foreach (StrongBox box in boxes.Where(box => box.CreatorKey != session.Me && box.Role >= Role.Reader))
+        foreach (StrongBox box in boxes.Where(box =>
+            box.Problem is not null || (box.CreatorKey != session.Me && box.Role >= Role.Reader)))
         {
-            SyncReport one = await TryPullAsync(box, cancellationToken);
+            SyncReport one = box.Problem is null ? await TryPullAsync(box, cancellationToken) : Failed(box.Problem);
             var failures = one.Failures.Select(failure => KeyValuePair.Create(Below(box, failure.Key), failure.Value));
             total = new SyncReport(
                 total.Created + one.Created,
@@ -31,6 +32,8 @@ internal sealed class SharedBoxes(Session session, string destination, SyncOptio
 
     private static string Below(StrongBox box, string path) => RemotePath.Join(box.Address, path);
 
+    private static SyncReport Failed(Exception failure) => new(0, 0, 0, 0, 0, [new(string.Empty, failure)]);
+
     private async Task<SyncReport> TryPullAsync(StrongBox box, CancellationToken cancellationToken)
     {
         try
@@ -45,7 +48,7 @@ internal sealed class SharedBoxes(Session session, string destination, SyncOptio
         catch (Exception failure)
             when (Tally.IsOneFiles(failure) || failure is NotFoundException or AccessDeniedException)
         {
-            return new SyncReport(0, 0, 0, 0, 0, [new(string.Empty, failure)]);
+            return Failed(failure);
         }
     }
 

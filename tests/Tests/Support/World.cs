@@ -82,13 +82,19 @@ internal sealed class World : IAsyncDisposable
     /// <summary>The repository's storage, as its provider sees it. The caller disposes it.</summary>
     public Task<Stores> OpenStoresAsync() => (Settings.Storage ?? StorageSpec.Local).OpenAsync(DataFolder, Settings.StorageSettings, default);
 
-    public async ValueTask DisposeAsync()
+    public async Task CloseClientsAsync()
     {
         foreach (CryptoniteClient client in clients)
         {
             await client.DisposeAsync();
         }
 
+        clients.Clear();
+    }
+
+    public async ValueTask DisposeAsync()
+    {
+        await CloseClientsAsync();
         await (server?.DisposeAsync() ?? default);
         await (Service?.DisposeAsync() ?? default);
         Temp.Dispose();
