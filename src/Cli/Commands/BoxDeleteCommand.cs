@@ -6,7 +6,8 @@ internal sealed class BoxDeleteCommand : CliCommand
     private readonly Option<bool> yes;
 
     public BoxDeleteCommand()
-        : base("delete", "Erase a box and all its files, for every member and for good.", "cryptonite box delete old --yes")
+        : base("delete", "Erase a box and all its files, for every member and for good.",
+            "cryptonite box delete old --yes")
     {
         target = Operand("BOX", "The box.");
         yes = Flag("--yes", "Confirm it. Nothing is deleted without this.");

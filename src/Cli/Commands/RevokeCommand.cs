@@ -27,7 +27,8 @@ internal sealed class RevokeCommand : CliCommand
             return;
         }
 
-        string[] names = typed.Length > 1 ? [.. typed[1..].SelectMany(RoleOptions.Split)] : throw new InvalidInputException(
+        string[] names =
+            typed.Length > 1 ? [.. typed[1..].SelectMany(RoleOptions.Split)] : throw new InvalidInputException(
             "a box and a name are needed", "write \"revoke BOX NAME\", or \"revoke --everywhere NAME\"");
         StrongBox box = await run.BoxAsync(typed[0]);
         Notices.Say(await RevokeAsync(run, box, names) > 0
@@ -51,7 +52,8 @@ internal sealed class RevokeCommand : CliCommand
             }
         }
 
-        Notices.Say($"Removed from {boxes.Count - failures.Count} of your boxes. Boxes that you do not own are unchanged.");
+        Notices.Say(
+            $"Removed from {boxes.Count - failures.Count} of your boxes. Boxes that you do not own are unchanged.");
         PartlyDoneException.ThrowIfAny(failures, boxes.Count - failures.Count);
     }
 

@@ -29,7 +29,8 @@ internal sealed class ShareCommand : CliCommand
         List<Member> members = await WantedAsync(run);
         StrongBox box = await run.BoxAsync(run.Get(target));
         bool history = run.Get(withHistory) || await AskAboutHistoryAsync(run, box, members);
-        IReadOnlyList<BoxMember> changed = await box.Members.ShareAsync(members, history, accept.For(run, box), run.Token);
+        IReadOnlyList<BoxMember> changed =
+            await box.Members.ShareAsync(members, history, accept.For(run, box), run.Token);
         run.Output.Members(box, changed);
         if (changed.Count == 0)
         {

@@ -15,7 +15,8 @@ internal sealed class TrustResetCommand : CliCommand
     public override async Task RunAsync(Invocation run)
     {
         CryptoniteClient client = await run.ClientAsync();
-        IReadOnlyList<RestoredHistory> restored = await client.ResetTrustAsync(run.Get(target)?.TrimEnd(':'), run.Token);
+        IReadOnlyList<RestoredHistory> restored =
+            await client.ResetTrustAsync(run.Get(target)?.TrimEnd(':'), run.Token);
         foreach (RestoredHistory history in restored)
         {
             Print(run.Output, history);

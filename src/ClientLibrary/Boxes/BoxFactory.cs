@@ -7,7 +7,8 @@ namespace Cryptonite.Boxes;
 /// <summary>Creates boxes.</summary>
 internal static class BoxFactory
 {
-    public static async Task<StrongBox> CreateAsync(Session session, string name, IEnumerable<Member> members, CancellationToken cancellationToken)
+    public static async Task<StrongBox> CreateAsync(
+        Session session, string name, IEnumerable<Member> members, CancellationToken cancellationToken)
     {
         name = BoxName.Parse(name);
         if (await session.Boxes.FindAsync(name, cancellationToken) is not null)
@@ -19,22 +20,26 @@ internal static class BoxFactory
     }
 
     /// <summary>The paper's box per set of permissions: the caller's own box with exactly these members.</summary>
-    public static async Task<StrongBox> FindOrCreateAsync(Session session, IEnumerable<Member> members, CancellationToken cancellationToken)
+    public static async Task<StrongBox> FindOrCreateAsync(
+        Session session, IEnumerable<Member> members, CancellationToken cancellationToken)
     {
         List<StrongBox> own = await session.Boxes.ListAsync(session.Me, cancellationToken);
         List<RoleChange> others = Others(session, members);
         HashSet<RoleChange> wanted = [new RoleChange(session.Me, Role.Owner), .. others];
         bool Fits(StrongBox box) => box.CreatorKey == session.Me && box.Handle.Read(state =>
-            state.Box()!.Counts.Members == wanted.Count && wanted.All(member => state.RoleOf(member.Member) == member.Role));
+            state.Box()!.Counts.Members == wanted.Count
+                && wanted.All(member => state.RoleOf(member.Member) == member.Role));
         return own.Find(Fits) ?? (own.Find(box => box.Problem is not null) is { Problem: { } problem }
             ? throw problem
-            : await CreateAsync(session, $"shared-{RandomNumberGenerator.GetHexString(8, lowercase: true)}", others, cancellationToken));
+            : await CreateAsync(session, $"shared-{RandomNumberGenerator.GetHexString(8, lowercase: true)}", others,
+                cancellationToken));
     }
 
     private static List<RoleChange> Others(Session session, IEnumerable<Member> members) =>
         Membership.Resolve(session, members).FindAll(member => member.Member != session.Me);
 
-    private static async Task<StrongBox> CreateAsync(Session session, string name, List<RoleChange> others, CancellationToken cancellationToken)
+    private static async Task<StrongBox> CreateAsync(
+        Session session, string name, List<RoleChange> others, CancellationToken cancellationToken)
     {
         new Recovery(session, LogId.Directory).RequirePaid();
         var key = EpochKey.Random(1, EpochKey.Scope(1, default, session.Me));
@@ -48,7 +53,8 @@ internal static class BoxFactory
         long started = Environment.TickCount64;
         try
         {
-            await session.Logs.SubmitAsync(record, new Submission(record.Signed, 0) { Sealed = sealedName, Wraps = wraps }, cancellationToken);
+            await session.Logs.SubmitAsync(
+                record, new Submission(record.Signed, 0) { Sealed = sealedName, Wraps = wraps }, cancellationToken);
         }
         catch (CryptoniteException refused) when (refused.Refusal == Refusal.Exists)
         {
@@ -64,5 +70,6 @@ internal static class BoxFactory
     }
 
     private static CryptoniteException Exists(string name) =>
-        Refusal.Exists.Because($"you have a box named {name} already", $"add members to it with \"cryptonite share {name}\"");
+        Refusal.Exists.Because(
+            $"you have a box named {name} already", $"add members to it with \"cryptonite share {name}\"");
 }

@@ -48,7 +48,8 @@ internal sealed class BoxFinder(Session session)
     }
 
     public void PinAddress(string key, BoxId box) =>
-        session.Pins.Store.Change(LogId.Directory, pins => Pins.Addresses.Put(pins, RowKey.Of(key), new HashRow(box.Hash)));
+        session.Pins.Store.Change(
+            LogId.Directory, pins => Pins.Addresses.Put(pins, RowKey.Of(key), new HashRow(box.Hash)));
 
     /// <summary>The box that an id names, or that an address led to before. It asks nobody.</summary>
     public BoxId? PinnedId(string address) => BoxId.TryParse(address) ?? (Split(address) is var (user, name)
@@ -90,7 +91,7 @@ internal sealed class BoxFinder(Session session)
         foreach (Fingerprint creator in user is null ? [session.Me] : KeysOf(user))
         {
             List<BoxId> candidates = creator == session.Me
-                ? [.. new[] { session.Replica.Read(List, list => list.BoxNamed(session.Identity.TagBoxName(name))) }.Where(box => box != default)]
+                ? OwnNamed(name)
                 : Listed(creator);
             List<StrongBox> boxes = await OpenAllAsync(candidates, cancellationToken);
             List<StrongBox> matches = boxes.FindAll(box => box.CreatorKey == creator && box.Name == name);
@@ -115,14 +116,22 @@ internal sealed class BoxFinder(Session session)
     {
         yield return session.Names.Resolve([user])[0].Fingerprint;
         List<UserRow> all = session.Replica.Read(LogId.Directory, directory => directory.Rows(DirectoryState.Users));
-        foreach (UserRow former in all.Where(row => row.Name == user && row.Status == UserStatus.Replaced).OrderByDescending(row => row.ChangedAt))
+        foreach (UserRow former in all.Where(row => row.Name == user && row.Status == UserStatus.Replaced)
+            .OrderByDescending(row => row.ChangedAt))
         {
             yield return former.Fingerprint;
         }
     }
 
+    private List<BoxId> OwnNamed(string name)
+    {
+        BoxId box = session.Replica.Read(List, list => list.BoxNamed(session.Identity.TagBoxName(name)));
+        return box == default ? [] : [box];
+    }
+
     private List<BoxId> Listed(Fingerprint? creator) => session.Replica.Read(
-        List, list => list.Rows(BoxListRules.Boxes, creator is { } one ? [.. one.Hash.Span] : []).Select(listing => listing.Box).Distinct().ToList());
+        List, list => list.Rows(BoxListRules.Boxes, creator is { } one ? [.. one.Hash.Span] : [])
+            .Select(listing => listing.Box).Distinct().ToList());
 
     private async Task<List<StrongBox>> OpenAllAsync(List<BoxId> ids, CancellationToken cancellationToken)
     {
@@ -132,7 +141,8 @@ internal sealed class BoxFinder(Session session)
             ? []
             : await session.Logs.SyncAsync(ids.Select(id => this[id].Log), broken, cancellationToken);
         ConcurrentBag<StrongBox> boxes = [];
-        var options = new ParallelOptions { MaxDegreeOfParallelism = ParallelBoxes, CancellationToken = cancellationToken };
+        var options =
+            new ParallelOptions { MaxDegreeOfParallelism = ParallelBoxes, CancellationToken = cancellationToken };
         await Parallel.ForEachAsync(ids.Select(id => this[id]), options, async (box, token) =>
         {
             StrongBox? opened = broken.TryGetValue(box.Log, out CryptoniteException? problem)

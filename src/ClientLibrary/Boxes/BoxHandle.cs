@@ -111,7 +111,8 @@ internal sealed class BoxHandle(Session session, BoxId id)
                 throw;
             }
 
-            throw new IntegrityException($"the service denies having data of box {id} that nobody purged", Replay.Hint, denial);
+            throw new IntegrityException(
+                $"the service denies having data of box {id} that nobody purged", Replay.Hint, denial);
         }
     }
 
@@ -132,7 +133,8 @@ internal sealed class BoxHandle(Session session, BoxId id)
     private void IndexSome()
     {
         bool purged = session.Replica.Write(Log, state =>
-            state.Box() is not null && Keys.Current(state) is { } key && NameIndex.Advance(new BoxView(this, state, key)));
+            state.Box() is not null && Keys.Current(state) is { } key
+                && NameIndex.Advance(new BoxView(this, state, key)));
         if (purged)
         {
             session.Journals.Tidy(this);
@@ -144,7 +146,8 @@ internal sealed class BoxHandle(Session session, BoxId id)
     public void Forget()
     {
         session.Journals.Tidy(this);
-        if (Read(state => state.Rows(KeyRing.OwnWraps, limit: 1).Count + state.Rows(FileState.Files, limit: 1).Count) > 0)
+        if (Read(
+            state => state.Rows(KeyRing.OwnWraps, limit: 1).Count + state.Rows(FileState.Files, limit: 1).Count) > 0)
         {
             session.Replica.Write(Log, state =>
             {
@@ -167,7 +170,8 @@ internal sealed class BoxHandle(Session session, BoxId id)
             await session.Logs.SyncAsync([], cancellationToken);
             if (!Included())
             {
-                throw new IntegrityException($"an owner of box {id} was shown a different directory of users", Replay.Hint);
+                throw new IntegrityException(
+                    $"an owner of box {id} was shown a different directory of users", Replay.Hint);
             }
         }
     }

@@ -12,7 +12,8 @@ internal static class BoxName
 
     private const int PaddedBytes = 64;
 
-    public static string Parse(string typed) => Nfc.Normalize(typed) is var name && IsValid(name) ? name : throw new InvalidInputException(
+    public static string Parse(string typed) =>
+        Nfc.Normalize(typed) is var name && IsValid(name) ? name : throw new InvalidInputException(
         $"\"{typed}\" is not a box name",
         $"use up to {MaxLength} characters, with no slash, colon or control character, and no space at either end");
 
@@ -33,7 +34,8 @@ internal static class BoxName
     private static bool IsValid(string name) =>
         name is { Length: > 0 and <= MaxLength } and not ("." or "..")
         && name.Trim() == name
-        && !name.EnumerateRunes().Any(c => Rune.IsControl(c) || c.Value is '/' or '\\' or ':' || c == Rune.ReplacementChar)
+        && !name.EnumerateRunes()
+            .Any(c => Rune.IsControl(c) || c.Value is '/' or '\\' or ':' || c == Rune.ReplacementChar)
         && BoxId.TryParse(name) is null
         && FileId.TryParse(name) is null;
 }

@@ -22,10 +22,12 @@ internal sealed class KeyRing(Session session, BoxId box)
     {
         LogId log = LogId.Changes(box);
         (BoxHeader header, EpochRow epoch, ReadOnlyMemory<byte>? kept) = session.Replica.Read(log, state =>
-            (state.Box()!, state.Epoch(state.Box()!.Epoch)!, OwnWraps.Get(state, RowKey.Of(state.Box()!.Epoch))?.Value));
+            (state.Box()!, state.Epoch(state.Box()!.Epoch)!,
+                OwnWraps.Get(state, RowKey.Of(state.Box()!.Epoch))?.Value));
         ReadOnlyMemory<byte> wrap = kept ?? await FetchWrapAsync(header.Epoch, epoch, cancellationToken);
         Hash scope = EpochKey.Scope(header.Epoch, box, header.Creator);
-        Add(EpochKey.TryUnwrap(session.Identity, wrap.Span, header.Epoch, scope, epoch.Epoch.Commitment) ?? throw new IntegrityException(
+        Add(EpochKey.TryUnwrap(session.Identity, wrap.Span, header.Epoch, scope, epoch.Epoch.Commitment)
+            ?? throw new IntegrityException(
             $"the key that an owner wrapped for you is not the one that box {box} uses",
             "ask another of its owners to run \"cryptonite rotate\""));
     }
@@ -52,14 +54,17 @@ internal sealed class KeyRing(Session session, BoxId box)
 
     // The number is compared too: a dishonest owner could repeat an old commitment to bring an old key back.
     private EpochKey? Loaded(IStateView state, int number) =>
-        byCommitment.TryGetValue(state.Epoch(number)!.Epoch.Commitment, out EpochKey? key) && key.Number == number ? key : null;
+        byCommitment.TryGetValue(state.Epoch(number)!.Epoch.Commitment, out EpochKey? key)
+            && key.Number == number ? key : null;
 
-    private async Task<ReadOnlyMemory<byte>> FetchWrapAsync(int number, EpochRow epoch, CancellationToken cancellationToken)
+    private async Task<ReadOnlyMemory<byte>> FetchWrapAsync(
+        int number, EpochRow epoch, CancellationToken cancellationToken)
     {
         LogId log = LogId.Changes(box);
         WrapPlace place = session.Replica.Read(log, state => Locate(state, epoch));
         ReadOnlyMemory<byte> slot = await session.Boxes[box].DemandAsync(
-            (repository, credential) => repository.ReadWrapAsync(credential, new WrapRequest(box, place), cancellationToken),
+            (repository, credential) =>
+                repository.ReadWrapAsync(credential, new WrapRequest(box, place), cancellationToken),
             files: [],
             cancellationToken);
         if (!WrapTree.Proves(place, slot.Span))

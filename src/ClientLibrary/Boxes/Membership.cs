@@ -19,7 +19,8 @@ internal sealed class Membership(BoxHandle box)
             .Select(roles => new Member(roles.Key, roles.Max()))];
         if (wanted.Count >= Limits.BoxMembers || wanted.Exists(member => member.Role is < Role.Auditor or > Role.Owner))
         {
-            throw new InvalidInputException($"a box holds at most {Limits.BoxMembers} members, each with one of the four roles");
+            throw new InvalidInputException(
+                $"a box holds at most {Limits.BoxMembers} members, each with one of the four roles");
         }
 
         List<UserRow> users = session.Names.Resolve(wanted.ConvertAll(member => member.Name));
@@ -34,7 +35,8 @@ internal sealed class Membership(BoxHandle box)
 
     /// <summary>Starts an epoch for the present key holders. It refuses while a removal is unfinished.</summary>
     public Task RotateAsync(CancellationToken cancellationToken) => Retry.WhileStaleAsync(
-        () => TrySettleAsync(state => MembershipRules.RequireNoPendingRemoval(state.Box()!), rotate: true, cancellationToken),
+        () => TrySettleAsync(
+            state => MembershipRules.RequireNoPendingRemoval(state.Box()!), rotate: true, cancellationToken),
         () => box.SyncAsync(cancellationToken));
 
     /// <summary>One attempt at finishing a removal, or else at a rotation. Every attempt draws a fresh key.</summary>
@@ -50,7 +52,8 @@ internal sealed class Membership(BoxHandle box)
                 Basis basis = OwnerBasis(view);
                 approve(view.State);
                 recovery.RequireRemovals(view.State);
-                return (basis, view.Header, view.State.Rows(BoxState.Members).Where(row => row.Role >= Role.Reader).Select(row => row.Fingerprint).ToList());
+                return (basis, view.Header, view.State.Rows(BoxState.Members).Where(row => row.Role >= Role.Reader)
+                    .Select(row => row.Fingerprint).ToList());
             },
             cancellationToken);
         if (!rotate && header is { PendingSince: > 0, NeedsEpoch: false })
@@ -108,7 +111,8 @@ internal sealed class Membership(BoxHandle box)
     {
         List<(byte[] Key, NumberRow Epoch)> sent = Session.Pins.Store.Read(box.Log, pins => pins.Scan(Pins.SentKeys));
         return sent.Count > 0 && box.Read(state =>
-            sent.Exists(note => note.Epoch.Value >= state.Box()!.Epoch && state.RoleOf(new Fingerprint(new Hash(note.Key))) < Role.Reader));
+            sent.Exists(note => note.Epoch.Value >= state.Box()!.Epoch
+                && state.RoleOf(new Fingerprint(new Hash(note.Key))) < Role.Reader));
     }
 
     private async Task<Entry?> TryGrantAsync(IReadOnlyList<RoleChange> members, CancellationToken cancellationToken)
@@ -119,7 +123,8 @@ internal sealed class Membership(BoxHandle box)
                 Basis basis = OwnerBasis(view);
                 MembershipRules.RequireNoPendingRemoval(view.Header);
                 List<RoleChange> raised = [.. members.Where(member => member.Role > view.State.RoleOf(member.Member))];
-                var gaining = raised.Where(member => member.Role >= Role.Reader && view.State.RoleOf(member.Member) < Role.Reader);
+                var gaining = raised.Where(
+                    member => member.Role >= Role.Reader && view.State.RoleOf(member.Member) < Role.Reader);
                 return (basis, raised, gaining.Select(member => member.Member).ToList());
             },
             cancellationToken);
@@ -133,10 +138,12 @@ internal sealed class Membership(BoxHandle box)
         // A wrap discloses the key once it is sent, whether or not the grant lands.
         byte[] wraps = basis.Key.WrapFor(WrapKeysOf(newHolders));
         var note = new NumberRow(basis.Key.Number);
-        Session.Pins.Store.Change(box.Log, pins => newHolders.ForEach(holder => Pins.SentKeys.Put(pins, holder.Hash.Span, note)));
+        Session.Pins.Store.Change(
+            box.Log, pins => newHolders.ForEach(holder => Pins.SentKeys.Put(pins, holder.Hash.Span, note)));
         var grant = new Grant(basis.Directory, raised, wraps.Length == 0 ? null : WrapTree.Describe(wraps));
         Entry entry = await SubmitAsync(basis, grant, wraps, cancellationToken);
-        Session.Pins.Store.Change(box.Log, pins => newHolders.ForEach(holder => Pins.SentKeys.Delete(pins, holder.Hash.Span)));
+        Session.Pins.Store.Change(
+            box.Log, pins => newHolders.ForEach(holder => Pins.SentKeys.Delete(pins, holder.Hash.Span)));
         return entry;
     }
 
@@ -148,9 +155,11 @@ internal sealed class Membership(BoxHandle box)
 
     // A fingerprint covers its wrap key, and the directory's rules have checked that, so none can be swapped here.
     private List<(Fingerprint, ReadOnlyMemory<byte>)> WrapKeysOf(List<Fingerprint> users) => Session.Replica.Read(
-        LogId.Directory, directory => users.ConvertAll(user => (user, DirectoryState.WrapKeys.Get(directory, user.Hash.Span)?.Value ?? default)));
+        LogId.Directory, directory =>
+            users.ConvertAll(user => (user, DirectoryState.WrapKeys.Get(directory, user.Hash.Span)?.Value ?? default)));
 
-    private Task<Entry> SubmitAsync(Basis basis, MembershipRecord body, byte[] wraps, CancellationToken cancellationToken)
+    private Task<Entry> SubmitAsync(
+        Basis basis, MembershipRecord body, byte[] wraps, CancellationToken cancellationToken)
     {
         Record record = Session.Sign(box.Log, basis.Seen, body);
         return Session.Logs.SubmitAsync(record, new Submission(record.Signed, 0) { Wraps = wraps }, cancellationToken);

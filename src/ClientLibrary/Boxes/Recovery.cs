@@ -13,7 +13,8 @@ internal sealed class Recovery(Session session, LogId log)
     private readonly Roster? roster = session.Pins.Store.Read(
         log, pins => Pins.ResetMark.Get(pins) is null ? null : Pins.Roster.Get(pins) ?? Roster.Empty);
 
-    /// <summary>Refuses a write or a share unless the directory and the box owe nothing. Both must be in sync.</summary>
+    /// <summary>Refuses a write or a share unless the directory and the box owe nothing. Both must be in
+    /// sync.</summary>
     public static void RequirePaid(BoxHandle box)
     {
         new Recovery(box.Session, LogId.Directory).RequirePaid();
@@ -22,7 +23,8 @@ internal sealed class Recovery(Session session, LogId log)
 
     public void RequirePaid() => Refuse(Review());
 
-    /// <summary>What is still owed. Once that is nothing, the reset is over and the roster follows the log again.</summary>
+    /// <summary>What is still owed. Once that is nothing, the reset is over and the roster follows the log
+    /// again.</summary>
     public IReadOnlyList<string> Review()
     {
         if (roster is null)

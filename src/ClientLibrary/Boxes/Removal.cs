@@ -4,7 +4,8 @@ using Cryptonite.Replica;
 
 namespace Cryptonite.Boxes;
 
-/// <summary>Takes rights away in two records, and gives no new key to a doubtful member unless a person agrees.</summary>
+/// <summary>Takes rights away in two records, and gives no new key to a doubtful member unless a person
+/// agrees.</summary>
 /// <param name="box">The box, synced.</param>
 /// <param name="accept">Is shown the members whom others added or raised just before the first record.</param>
 internal sealed class Removal(BoxHandle box, Func<IReadOnlyList<BoxMember>, Task<bool>>? accept)
@@ -32,7 +33,8 @@ internal sealed class Removal(BoxHandle box, Func<IReadOnlyList<BoxMember>, Task
         await FinishAsync(rotate: false, cancellationToken);
     }
 
-    /// <summary>Writes the second record if one is due, or with <paramref name="rotate"/> starts an epoch anyway.</summary>
+    /// <summary>Writes the second record if one is due, or with <paramref name="rotate"/> starts an epoch
+    /// anyway.</summary>
     public async Task FinishAsync(bool rotate, CancellationToken cancellationToken)
     {
         long doubt = Doubt() ?? long.MaxValue;
@@ -40,7 +42,8 @@ internal sealed class Removal(BoxHandle box, Func<IReadOnlyList<BoxMember>, Task
             () => TryFinishAsync(doubt, rotate, cancellationToken), () => box.SyncAsync(cancellationToken));
     }
 
-    /// <summary>Refuses if an owner's removal that this home began was finished by others, with doubtful members in.</summary>
+    /// <summary>Refuses if an owner's removal that this home began was finished by others, with doubtful members
+    /// in.</summary>
     public void RequireNoDoubt()
     {
         if (Doubt() is { } doubt && box.Read(state =>
@@ -61,7 +64,8 @@ internal sealed class Removal(BoxHandle box, Func<IReadOnlyList<BoxMember>, Task
             "remove them too with \"cryptonite revoke\", or keep them with \"cryptonite rotate BOX --yes\"");
     }
 
-    private (Checkpoint Seen, Revoke Record, bool RemovesOwner)? Plan(LogState state, IReadOnlyList<RoleChange> ceilings)
+    private (Checkpoint Seen, Revoke Record, bool RemovesOwner)? Plan(
+        LogState state, IReadOnlyList<RoleChange> ceilings)
     {
         List<RoleChange> lowered = [.. ceilings.Where(ceiling => ceiling.Role < state.RoleOf(ceiling.Member))];
         if (lowered.Exists(change => change.Member == Session.Me))

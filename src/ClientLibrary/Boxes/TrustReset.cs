@@ -15,7 +15,8 @@ internal sealed class TrustReset(Session session)
     {
         List<LogId> logs = address is null ? session.Pins.Store.Logs() : await LogsOfAsync(address, cancellationToken);
         ConcurrentDictionary<LogId, bool> lost = new();
-        var options = new ParallelOptions { MaxDegreeOfParallelism = ParallelLogs, CancellationToken = cancellationToken };
+        var options =
+            new ParallelOptions { MaxDegreeOfParallelism = ParallelLogs, CancellationToken = cancellationToken };
         await Parallel.ForEachAsync(logs, options, async (log, token) => lost[log] = await IsLostAsync(log, token));
         logs.FindAll(log => lost[log]).ForEach(Forget);
 
@@ -37,7 +38,8 @@ internal sealed class TrustReset(Session session)
         // The box's present log cannot be asked for its name, since that is the very history in doubt.
         if (session.Boxes.PinnedId(address) is not { } id)
         {
-            List<BoxId> known = [.. session.Pins.Store.Logs().Where(log => log.Kind == LogKind.Changes).Select(log => log.Box)];
+            List<BoxId> known =
+                [.. session.Pins.Store.Logs().Where(log => log.Kind == LogKind.Changes).Select(log => log.Box)];
             id = await known.ToAsyncEnumerable().FirstOrDefaultAsync(
                 async (box, token) => await AddressOfAsync(box, token) == address, cancellationToken);
         }
@@ -69,7 +71,8 @@ internal sealed class TrustReset(Session session)
         }
 
         LogPage page = (await session.Logs.FetchAsync([new LogCursor(log, pin.Position - 1)], cancellationToken))[0];
-        return !page.Denied && Replay.Verify(log, [.. page.Entries.Take(1)]).FirstOrDefault()?.Checkpoint != pin.Checkpoint;
+        return !page.Denied
+            && Replay.Verify(log, [.. page.Entries.Take(1)]).FirstOrDefault()?.Checkpoint != pin.Checkpoint;
     }
 
     // The replica goes first: on its own that changes nothing, and with the pin gone it would be pinned again.

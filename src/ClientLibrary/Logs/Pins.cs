@@ -3,7 +3,8 @@ using Cryptonite.Replica;
 
 namespace Cryptonite.Logs;
 
-/// <summary>What this home has seen and must never forget. Unlike a replica it cannot be rebuilt, so every change is flushed.</summary>
+/// <summary>What this home has seen and must never forget. Unlike a replica it cannot be rebuilt, so every change is
+/// flushed.</summary>
 internal sealed class Pins(StateStore store) : IDisposable
 {
     /// <summary>Per log: its newest receipt.</summary>
@@ -18,10 +19,12 @@ internal sealed class Pins(StateStore store) : IDisposable
     /// <summary>Per box: the epoch whose key was sent to each user in a grant that has not been seen to land.</summary>
     public static readonly Table<NumberRow> SentKeys = new('G');
 
-    /// <summary>Per box: while this home removes an owner, the position after which others' grants need confirming.</summary>
+    /// <summary>Per box: while this home removes an owner, the position after which others' grants need
+    /// confirming.</summary>
     public static readonly Table<NumberRow> Doubt = new('D');
 
-    /// <summary>For the directory and per box: the rights and keys that were seen, to hold a restored history to.</summary>
+    /// <summary>For the directory and per box: the rights and keys that were seen, to hold a restored history
+    /// to.</summary>
     public static readonly Table<Roster> Roster = new('R');
 
     /// <summary>Beside each roster: the position of the last change that it covers.</summary>
@@ -30,14 +33,16 @@ internal sealed class Pins(StateStore store) : IDisposable
     /// <summary>Per log, from a trust reset until its debts are paid: the pinned position that was given up.</summary>
     public static readonly Table<NumberRow> ResetMark = new('X');
 
-    /// <summary>Per box: the last epoch before a reset was over. Members of the lost history may know its key.</summary>
+    /// <summary>Per box: the last epoch before a reset was over. Members of the lost history may know its
+    /// key.</summary>
     public static readonly Table<NumberRow> RestoredEpoch = new('E');
 
     public StateStore Store => store;
 
     public Receipt? Receipt(LogId log) => store.Read(log, pins => Newest.Get(pins));
 
-    public Hash? Get(Table<HashRow> table, string key) => store.Read(LogId.Directory, pins => table.Get(pins, RowKey.Of(key))?.Value);
+    public Hash? Get(Table<HashRow> table, string key) =>
+        store.Read(LogId.Directory, pins => table.Get(pins, RowKey.Of(key))?.Value);
 
     public void Dispose() => store.Dispose();
 }

@@ -29,7 +29,8 @@ internal sealed record Roster(IReadOnlyList<Standing> People, IReadOnlyList<Hash
     public static Roster Read(Decoder input) =>
         new(input.Array(2).List<Standing>(int.MaxValue), input.List(int.MaxValue, static key => key.Hash()));
 
-    /// <summary>Brings the pinned roster up to a state. After a reset it stands still until its debts are paid.</summary>
+    /// <summary>Brings the pinned roster up to a state. After a reset it stands still until its debts are
+    /// paid.</summary>
     public static void Update(LogId log, Effects pins, LogState state)
     {
         long position = log.Kind switch
@@ -81,7 +82,8 @@ internal sealed record Roster(IReadOnlyList<Standing> People, IReadOnlyList<Hash
     public Roster Over(Roster older)
     {
         HashSet<Fingerprint> lowered = [.. older.People.Where(one => one.WasLowered).Select(one => one.Who)];
-        IEnumerable<Standing> now = People.Select(one => lowered.Contains(one.Who) ? one with { WasLowered = true } : one);
+        IEnumerable<Standing> now =
+            People.Select(one => lowered.Contains(one.Who) ? one with { WasLowered = true } : one);
         return new Roster([.. now.UnionBy(older.People, one => one.Who)], [.. older.Keys.Union(Keys)]);
     }
 }

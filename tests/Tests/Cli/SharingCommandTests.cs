@@ -22,13 +22,15 @@ public sealed class SharingCommandTests : IAsyncLifetime
     public async Task A_box_is_shared_taken_back_reencrypted_and_deleted()
     {
         await Alice.RunAsync("post - meters:a", input: "one");
-        Assert.Equal(["writer", "reader"], (await Alice.RunAsync("share meters --reader bob --writer carol --json")).Column("role"));
+        Assert.Equal(["writer", "reader"],
+            (await Alice.RunAsync("share meters --reader bob --writer carol --json")).Column("role"));
         await Bob.RunAsync("get alice/meters:a -", prints: "one");
         await Bob.RunAsync("rotate alice/meters", exit: 5);
 
         await Alice.RunAsync("revoke meters", exit: 2);
         await Alice.RunAsync("revoke meters alice", exit: 2, says: "cannot remove yourself");
-        await Alice.RunAsync("revoke meters bob", prints: "removed bob from meters", says: "cryptonite reencrypt meters:");
+        await Alice.RunAsync(
+            "revoke meters bob", prints: "removed bob from meters", says: "cryptonite reencrypt meters:");
         await Bob.RunAsync("get alice/meters:a -", exit: 5);
         await Alice.RunAsync("reencrypt meters:", says: "Re-encrypted 1 file");
         await Alice.RunAsync("rotate meters", prints: "meters is at epoch 3");

@@ -34,7 +34,8 @@ public sealed class BrokenBoxTests : SharingTest
         StrongBox bad = await Clients["bob"].CreateBoxAsync("bad", [Member.Reader("alice")]);
         Alter(bad, page => page with { Entries = [.. page.Entries.Select(entry => entry with { Sealed = default })] });
 
-        Assert.Equal(new[] { bad.Id, "bob/good" }.Order(), (await Alice.ListBoxesAsync()).Select(box => box.Address).Order());
+        Assert.Equal(
+            new[] { bad.Id, "bob/good" }.Order(), (await Alice.ListBoxesAsync()).Select(box => box.Address).Order());
         Assert.Equal("good", (await Alice.GetBoxAsync("bob/good")).Name);
     }
 
@@ -53,7 +54,8 @@ public sealed class BrokenBoxTests : SharingTest
             default);
         Alter(box, page => page with
         {
-            Entries = part == "log" ? [.. page.Entries.Reverse()] : [.. page.Entries, new UnverifiedEntry(raise.Encode(), default)],
+            Entries = part == "log" ? [.. page.Entries.Reverse()] : [.. page.Entries,
+                new UnverifiedEntry(raise.Encode(), default)],
         });
     }
 

@@ -23,7 +23,8 @@ public sealed class RandomHistoryTests : SharingTest
         for (int step = 1; step <= Steps; step++)
         {
             // Mostly the strongest member acts, or little would ever be allowed.
-            string actor = random.Next(2) == 0 ? Pick(Names) : Names.MaxBy(name => (model.RoleOf(name), random.Next()))!;
+            string actor =
+                random.Next(2) == 0 ? Pick(Names) : Names.MaxBy(name => (model.RoleOf(name), random.Next()))!;
             await (random.Next(14) switch
             {
                 < 3 => PostAsync(actor, Path(), $"text {step}"),
@@ -31,7 +32,8 @@ public sealed class RandomHistoryTests : SharingTest
                 5 => DeleteAsync(actor, Path()),
                 < 9 => ShareAsync(actor, Other(actor), (Role)random.Next(1, 5)),
                 < 12 => RevokeAsync(actor, Other(actor), interrupt: random.Next(2) == 0),
-                12 => ActAsync(actor, IsOwner(actor), box => box.Members.RotateAsync(Yes), () => model.Settle(rotate: true)),
+                12 => ActAsync(
+                    actor, IsOwner(actor), box => box.Members.RotateAsync(Yes), () => model.Settle(rotate: true)),
                 _ => ActAsync(actor, CanWrite(actor), box => box.ReencryptAsync(), model.Reencrypt),
             });
             await CheckAsync(Pick(Names));
@@ -66,7 +68,8 @@ public sealed class RandomHistoryTests : SharingTest
 
     private Task DeleteAsync(string actor, string path) => ActAsync(
         actor,
-        CanWrite(actor) && model.Files.TryGetValue(path, out ModelFile? file) && (IsOwner(actor) || file.Owner == actor),
+        CanWrite(actor) && model.Files.TryGetValue(path, out ModelFile? file)
+            && (IsOwner(actor) || file.Owner == actor),
         box => box.DeleteAsync(path),
         () => model.Files.Remove(path));
 
@@ -132,24 +135,28 @@ public sealed class RandomHistoryTests : SharingTest
         StrongBox box = Assert.Single(await Clients[user].ListBoxesAsync());
         MemberList list = await box.Members.ListAsync();
         Assert.Equal((model.Epoch, model.IsPending), (list.Epoch, list.HasUnfinishedRemoval));
-        Assert.Equal(model.Roles.Where(one => one.Value != Role.None).ToDictionary(), list.Members.ToDictionary(one => one.Name, one => one.Role));
+        Assert.Equal(model.Roles.Where(one => one.Value != Role.None).ToDictionary(),
+            list.Members.ToDictionary(one => one.Name, one => one.Role));
         List<DFile> files = await box.ListAsync(recursive: true).ToListAsync();
         if (box.Role == Role.Auditor)
         {
             Assert.Equal(model.Files.Count, files.Count(file => file.Path == file.Id));
-            await Assert.AllAsync(files, file => Assert.ThrowsAsync<AccessDeniedException>(() => box.TextAsync(file.Id!)));
+            await Assert.AllAsync(
+                files, file => Assert.ThrowsAsync<AccessDeniedException>(() => box.TextAsync(file.Id!)));
             return;
         }
 
         Assert.Equal(model.Files.Keys, files.Select(file => file.Path));
         foreach (DFile file in files)
         {
-            var found = new ModelFile(await box.TextAsync(file.Path), file.Owner!, file.Version, file.Row!.Content.KeyEpoch);
+            var found =
+                new ModelFile(await box.TextAsync(file.Path), file.Owner!, file.Version, file.Row!.Content.KeyEpoch);
             Assert.Equal(model.Files[file.Path], found);
         }
     }
 
-    /// <summary>Every member's replica, and one replayed from nothing, ends at the same entry with the same view.</summary>
+    /// <summary>Every member's replica, and one replayed from nothing, ends at the same entry with the same
+    /// view.</summary>
     private async Task CheckReplicasAsync()
     {
         HashSet<Checkpoint> heads = [];

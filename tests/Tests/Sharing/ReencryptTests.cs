@@ -13,7 +13,8 @@ public sealed class ReencryptTests : SharingTest
     public async Task Only_the_key_and_the_version_change(int length)
     {
         StrongBox box = await Alice.CreateBoxAsync("meters", [Member.Reader("bob")]);
-        var options = new WriteOptions { ContentType = "text/csv", Properties = new Dictionary<string, string> { ["k"] = "v" } };
+        var options =
+            new WriteOptions { ContentType = "text/csv", Properties = new Dictionary<string, string> { ["k"] = "v" } };
         DFile before = await box.PostAsync("d/a", new MemoryStream(World.Bytes(length)), options);
         await box.Members.RevokeAsync(["bob"]);
 
@@ -21,7 +22,8 @@ public sealed class ReencryptTests : SharingTest
 
         DFile after = (await box.FindAsync("d/a"))!;
         Assert.Equal((1, length, 2, 2), (report.Files, report.Bytes, after.Version, after.Row!.Content.KeyEpoch));
-        Assert.Equal((before.Id, before.Modified, "text/csv", "v"), (after.Id, after.Modified, after.ContentType, after.Properties["k"]));
+        Assert.Equal((before.Id, before.Modified, "text/csv", "v"),
+            (after.Id, after.Modified, after.ContentType, after.Properties["k"]));
         Assert.NotEqual(before.Metadata!.ContentKey.Span.ToArray(), after.Metadata!.ContentKey.Span.ToArray());
         Assert.Equal(World.Bytes(length), await box.BytesAsync("d/a"));
     }

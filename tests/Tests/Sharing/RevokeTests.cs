@@ -32,7 +32,8 @@ public sealed class RevokeTests : SharingTest
         var refusal = await Assert.ThrowsAsync<ConflictException>(() => box.Members.RevokeAsync(["bob"]));
 
         Assert.Contains("bob made carol a reader", refusal.Message);
-        await Assert.ThrowsAsync<ConflictException>(async () => await (await OpenAsync("alice", box)).Members.RotateAsync());
+        await Assert.ThrowsAsync<ConflictException>(
+            async () => await (await OpenAsync("alice", box)).Members.RotateAsync());
         Assert.DoesNotContain(RecordKind.Settle, Line("alice").Submissions.Select(KindOf));
         await box.Members.RevokeAsync(["carol"]);
         Assert.Equal(("alice Owner", 2), (await RolesAsync(box), await EpochAsync(box)));
@@ -87,7 +88,8 @@ public sealed class RevokeTests : SharingTest
         StrongBox box = await Alice.CreateBoxAsync("meters");
         var alone = await Assert.ThrowsAsync<InvalidInputException>(() => box.Members.RevokeAsync(["alice"]));
         await box.Members.ShareAsync([Member.Owner("bob")]);
-        var other = await Assert.ThrowsAsync<InvalidInputException>(() => box.Members.ShareAsync([Member.Reader("alice")]));
+        var other =
+            await Assert.ThrowsAsync<InvalidInputException>(() => box.Members.ShareAsync([Member.Reader("alice")]));
 
         Assert.Contains("--owner", alone.Hint);
         Assert.Contains("ask another", other.Hint);
@@ -119,7 +121,8 @@ public sealed class RevokeTests : SharingTest
 
         var found = await Alice.FindBoxesSharedWithAsync(["bob", "carol"]);
 
-        Assert.Equal(["both bob carol", "dave/owned bob"], found.Select(box => $"{box.Key} {string.Join(' ', box.Value)}"));
+        Assert.Equal(
+            ["both bob carol", "dave/owned bob"], found.Select(box => $"{box.Key} {string.Join(' ', box.Value)}"));
         await Assert.ThrowsAsync<NotFoundException>(() => Alice.FindBoxesSharedWithAsync(["bobb"]));
     }
 

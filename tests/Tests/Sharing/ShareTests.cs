@@ -33,7 +33,8 @@ public sealed class ShareTests : SharingTest
 
         Assert.Equal(2, await EpochAsync(box));
         Assert.Equal("alice Owner, dave Writer, bob Reader, carol Auditor", await RolesAsync(box));
-        await Assert.ThrowsAsync<AccessDeniedException>(async () => await (await OpenAsync("bob", box)).PostAsync("a", "a"));
+        await Assert.ThrowsAsync<AccessDeniedException>(
+            async () => await (await OpenAsync("bob", box)).PostAsync("a", "a"));
         Assert.Equal(await RolesAsync(box), await RolesAsync(await OpenAsync("carol", box)));
     }
 

@@ -49,7 +49,8 @@ public abstract class SharingTest : IAsyncLifetime
     private protected async Task<StrongBox> OpenAsync(string name, StrongBox box) =>
         await (await World.OpenAsync(name)).GetBoxAsync(box.Id);
 
-    /// <summary>Runs a call whose connection breaks just after it has sent a record of this kind, which is lost.</summary>
+    /// <summary>Runs a call whose connection breaks just after it has sent a record of this kind, which is
+    /// lost.</summary>
     private protected async Task LoseAsync(string name, RecordKind kind, Func<Task> call)
     {
         Line(name).OnAppend = (submission, send) =>

@@ -9,7 +9,8 @@ public sealed class TrustResetTests : SharingTest
     [Fact]
     public async Task Reads_come_back_at_once_and_writes_once_every_removal_is_redone()
     {
-        await (await Alice.CreateBoxAsync("meters", [Member.Reader("bob"), Member.Writer("carol")])).PostAsync("a", "a");
+        await (await Alice.CreateBoxAsync("meters", [Member.Reader("bob"), Member.Writer("carol")]))
+            .PostAsync("a", "a");
         await Alice.CreateBoxAsync("quiet");
         await BackUpAsync();
         await (await BoxAsync("alice")).Members.RevokeAsync(["bob"]);
@@ -83,7 +84,8 @@ public sealed class TrustResetTests : SharingTest
         await RestoreAsync();
         await Alice.ResetTrustAsync();
 
-        await Alice.Session.CallAsync((service, credential) => service.AppendAsync(credential, rotation, default), default);
+        await Alice.Session.CallAsync(
+            (service, credential) => service.AppendAsync(credential, rotation, default), default);
 
         StrongBox box = await BoxAsync("alice");
         Assert.Equal(2, await EpochAsync(box));
@@ -144,7 +146,8 @@ public sealed class TrustResetTests : SharingTest
         await (await BoxAsync("alice")).PostAsync("b", "b");
     }
 
-    private Task<StrongBox> BoxAsync(string name) => Clients[name].GetBoxAsync(name == "alice" ? "meters" : "alice/meters");
+    private Task<StrongBox> BoxAsync(string name) =>
+        Clients[name].GetBoxAsync(name == "alice" ? "meters" : "alice/meters");
 
     private async Task<string[]> OwedAsync(string name, string? box = null) =>
         [.. Assert.Single(await Clients[name].ResetTrustAsync(box)).Owed.Order()];
