@@ -36,7 +36,9 @@ internal sealed class TrustResetCommand : CliCommand
     private static void Print(Output output, RestoredHistory history)
     {
         string log = history.Box is null ? "directory" : history.IsAccessLog ? "access" : "changes";
-        string what = history.Box is null ? "the directory" : history.IsAccessLog ? $"the access log of {history.Box}" : history.Box;
+        string what = history.Box is null ? "the directory"
+            : history.IsAccessLog ? $"the access log of {history.Box}"
+            : history.Box;
         string owed = history.Owed.Count == 0 ? "" : $"; still to do: {string.Join(", ", history.Owed)}";
         output.Result($"accepted {what}{owed}", json =>
         {
