@@ -167,9 +167,12 @@ public sealed class StrongBox
     /// <param name="options">How to follow the transfer.</param>
     /// <param name="cancellationToken">Stops it. Repeating the call goes on with what is left.</param>
     /// <returns>A file that someone else changed meanwhile is left as they wrote it, and listed as a failure.</returns>
-    public Task<TransferReport> ReencryptAsync(
-        string path = "", TransferOptions? options = null, CancellationToken cancellationToken = default) =>
-        CallerContext.Leave(() => new Reencryption(Handle, options).RunAsync(path, cancellationToken));
+    public async Task<TransferReport> ReencryptAsync(
+        string path = "", TransferOptions? options = null, CancellationToken cancellationToken = default)
+    {
+        await CallerContext.Leave();
+        return await new Reencryption(Handle, options).RunAsync(path, cancellationToken);
+    }
 
     /// <summary>Purges everything in the box and ends it, for every member and for good. It takes an owner.</summary>
     public async Task DeleteBoxAsync(CancellationToken cancellationToken = default)

@@ -16,7 +16,7 @@ public sealed class BoxMembers
     internal BoxMembers(BoxHandle box) => this.box = box;
 
     /// <summary>The present members.</summary>
-    public Task<MemberList> ListAsync(CancellationToken cancellationToken = default) => CallerContext.Leave(async () =>
+    public async Task<MemberList> ListAsync(CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
         await box.SyncAsync(cancellationToken);
@@ -28,7 +28,7 @@ public sealed class BoxMembers
             return new MemberList(
                 BoxMember.Describe(box.Session, state, present), header.Epoch, header.PendingSince != 0);
         });
-    });
+    }
 
     /// <summary>Gives each of these users exactly that role, higher or lower than before. Others keep theirs. The
     /// whole list is checked before any of it is applied.</summary>
@@ -38,11 +38,11 @@ public sealed class BoxMembers
     /// <param name="cancellationToken">Stops the wait. The call can be repeated.</param>
     /// <returns>Those whose role changed.</returns>
     /// <exception cref="ConflictException">It would open history, and that was not agreed.</exception>
-    public Task<IReadOnlyList<BoxMember>> ShareAsync(
+    public async Task<IReadOnlyList<BoxMember>> ShareAsync(
         IEnumerable<Member> members,
         bool withHistory = false,
         Func<IReadOnlyList<BoxMember>, Task<bool>>? accept = null,
-        CancellationToken cancellationToken = default) => CallerContext.Leave<IReadOnlyList<BoxMember>>(async () =>
+        CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
         List<RoleChange> changes = await PlanAsync(members, cancellationToken);
@@ -56,17 +56,17 @@ public sealed class BoxMembers
         await new Removal(box, accept).LowerAsync(changes, cancellationToken);
         await new Membership(box).GrantAsync(changes, cancellationToken);
         return Describe(changes);
-    });
+    }
 
     /// <summary>Whether sharing with these members would let someone new read older versions or deleted
     /// files.</summary>
-    public Task<bool> WouldOpenHistoryAsync(
-        IEnumerable<Member> members, CancellationToken cancellationToken = default) => CallerContext.Leave(async () =>
+    public async Task<bool> WouldOpenHistoryAsync(
+        IEnumerable<Member> members, CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
         List<RoleChange> changes = await PlanAsync(members, cancellationToken);
         return box.Read(state => OpensHistory(state, changes));
-    });
+    }
 
     /// <summary>Removes users. They can open nothing that is written afterwards.</summary>
     /// <param name="names">A name covers every key that it has ever had. A fingerprint covers that key alone.</param>
@@ -74,32 +74,32 @@ public sealed class BoxMembers
     /// <param name="cancellationToken">Stops the wait. Repeating the call finishes the removal.</param>
     /// <returns>Those who were members until now.</returns>
     /// <exception cref="NotFoundException">One of them has never been a member. Nobody was removed.</exception>
-    public Task<IReadOnlyList<BoxMember>> RevokeAsync(
+    public async Task<IReadOnlyList<BoxMember>> RevokeAsync(
         IEnumerable<string> names,
         Func<IReadOnlyList<BoxMember>, Task<bool>>? accept = null,
-        CancellationToken cancellationToken = default) => CallerContext.Leave<IReadOnlyList<BoxMember>>(async () =>
+        CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
         await BeginAsync(cancellationToken);
         List<RoleChange> changes = box.Read(state => new Eviction(state.Of(LogId.Directory), names).Targets(state));
         await new Removal(box, accept).LowerAsync(changes, cancellationToken);
         return Describe(changes);
-    });
+    }
 
     /// <summary>Gives the box a new key for what is written from now on. It also finishes an interrupted
     /// removal.</summary>
     /// <param name="accept">Decides on members whom others added just before that removal.</param>
     /// <param name="cancellationToken">Stops the wait.</param>
     /// <returns>The new epoch's number.</returns>
-    public Task<int> RotateAsync(
+    public async Task<int> RotateAsync(
         Func<IReadOnlyList<BoxMember>, Task<bool>>? accept = null,
-        CancellationToken cancellationToken = default) => CallerContext.Leave(async () =>
+        CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
         await BeginAsync(cancellationToken);
         await new Removal(box, accept).FinishAsync(rotate: true, cancellationToken);
         return box.Read(state => state.Box()!.Epoch);
-    });
+    }
 
     private static bool OpensHistory(LogState state, List<RoleChange> changes) =>
         changes.Exists(change => change.Role >= Role.Reader && state.RoleOf(change.Member) < Role.Reader)
