@@ -2,6 +2,7 @@ using System.CommandLine;
 using System.Globalization;
 using Cryptonite.Benchmarks.Scale;
 using Cryptonite.Benchmarks.Schemes;
+using Cryptonite.Benchmarks.Sharing;
 using Cryptonite.Benchmarks.Sync;
 using Cryptonite.Benchmarks.Transfers;
 
@@ -14,5 +15,7 @@ RootCommand benchmarks = new("Cryptonite's benchmarks. Results go to stdout as M
     SyncCommand.Create(),
     PrimitivesCommand.Create(),
     SchemesCommand.Create(),
+    HouseholdsCommand.Create(),
+    MembersCommand.Create(),
 };
 return await benchmarks.Parse(args).InvokeAsync(new() { ProcessTerminationTimeout = TimeSpan.FromSeconds(30) });
