@@ -25,9 +25,9 @@ public sealed class ManyInstancesTests : IAsyncLifetime
         await cluster.StartAsync(instances: 3);
         CryptoniteClient alice = Keep(await CryptoniteClient.OpenAsync(new() { Home = cluster.Shell.Alice.Home }));
         string[] names = [.. Enumerable.Range(0, Writers).Select(i => $"w{i}")];
-        CryptoniteClient[] writers = await Task.WhenAll((await alice.Users.InviteAsync(names)).Select(JoinAsync));
+        List<CryptoniteClient> writers = await InTurnAsync(await alice.Users.InviteAsync(names), JoinAsync);
         StrongBox box = await alice.CreateBoxAsync("meters", names.Select(Member.Writer));
-        StrongBox[] boxes = await Task.WhenAll(writers.Select(writer => writer.GetBoxAsync(box.Id)));
+        List<StrongBox> boxes = await InTurnAsync(writers, writer => writer.GetBoxAsync(box.Id));
 
         cluster.Storage.Plan(AzureFault.Throttled, AzureFault.LostResponse);
         cluster.Storage.FaultRate = 0.1;
@@ -54,6 +54,18 @@ public sealed class ManyInstancesTests : IAsyncLifetime
         }
 
         await cluster.DisposeAsync();
+    }
+
+    // Setting up is not under test, and on a busy machine Azurite cannot answer fifty clients in time.
+    private static async Task<List<TResult>> InTurnAsync<T, TResult>(IEnumerable<T> items, Func<T, Task<TResult>> step)
+    {
+        List<TResult> results = [];
+        foreach (T item in items)
+        {
+            results.Add(await step(item));
+        }
+
+        return results;
     }
 
     private CryptoniteClient Keep(CryptoniteClient client)
