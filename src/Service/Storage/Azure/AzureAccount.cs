@@ -1,3 +1,4 @@
+using System.Diagnostics.CodeAnalysis;
 using Azure;
 using Azure.Core;
 using Azure.Core.Pipeline;
@@ -24,6 +25,8 @@ internal static class AzureAccount
         UseCookies = false,
     });
 
+    // The library makes each row that it reads by reflection, which Native AOT cannot see.
+    [DynamicDependency(DynamicallyAccessedMemberTypes.PublicParameterlessConstructor, typeof(TableEntity))]
     public static async Task<Stores> OpenAsync(
         string name, StorageSettings settings, CancellationToken cancellationToken)
     {
