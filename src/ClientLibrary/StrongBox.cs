@@ -266,8 +266,19 @@ public sealed class StrongBox
     /// <summary>Its address.</summary>
     public override string ToString() => Address;
 
-    internal static async Task<StrongBox> DescribeAsync(BoxHandle box, CancellationToken cancellationToken) =>
-        await box.ReadAsync(view => new StrongBox(view), indexed: false, cancellationToken);
+    internal static async Task<StrongBox> DescribeAsync(BoxHandle box, CancellationToken cancellationToken)
+    {
+        try
+        {
+            return await box.ReadAsync(view => new StrongBox(view), indexed: false, cancellationToken);
+        }
+        catch (IntegrityException problem) when (problem == box.Keys.Mismatch
+            && box.Read(state => state.RoleOf(box.Session.Me)) == Role.Owner)
+        {
+            // Revoking takes no key, so an owner cannot stay in office by wrapping a wrong one for the others.
+            return new StrongBox(box, problem);
+        }
+    }
 
     private async IAsyncEnumerable<DFile> WalkAsync(
         string path, bool recursive, bool deleted, [EnumeratorCancellation] CancellationToken cancellationToken)

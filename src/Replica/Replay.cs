@@ -58,7 +58,7 @@ internal static class Replay
                 batch.Add(LogRules.Apply(batch, entry, context));
                 last = entry;
             }
-            catch (CryptoniteException violation) when (violation.Refusal is not (Refusal.Busy or Refusal.StorageFull))
+            catch (CryptoniteException violation) when (!IsLocal(violation))
             {
                 throw Broken(context.Log, $"entry {entry.Position}", violation);
             }
@@ -78,6 +78,10 @@ internal static class Replay
             throw new IntegrityException($"entry {receipt.Position} of {log} is not signed with the service's key", Hint);
         }
     }
+
+    // Trouble with the replica's own file is not the service's doing.
+    private static bool IsLocal(CryptoniteException failure) =>
+        failure.Refusal is Refusal.Busy or Refusal.StorageFull || failure.Hint == Sqlite.Database.DamageHint;
 
     private static CryptoniteException Broken(LogId log, string where, CryptoniteException violation) =>
         violation.Refusal == Refusal.UpgradeNeeded

@@ -35,17 +35,35 @@ internal sealed class BoxFinder(Session session)
         if (found is not null)
         {
             PinAddress(key, found.Handle.Id);
+            return found;
         }
 
-        return found;
+        // A key that a name had before is believed only about the boxes that this home knew it by.
+        return await PinnedAsync(Pins.FormerAddress(key), user, cancellationToken) is { } former
+            ? await StrongBox.DescribeAsync(former, cancellationToken)
+            : null;
     }
 
     /// <summary>Every box that this identity is a member of. Unchanged boxes cost no request of their own.</summary>
     public async Task<List<StrongBox>> ListAsync(Fingerprint? creator, CancellationToken cancellationToken)
     {
         await session.Logs.SyncAsync([List], cancellationToken);
-        return await OpenAllAsync(Listed(creator), cancellationToken);
+
+        // The list is the service's word. A box that this home has followed counts whether it is listed or not.
+        IEnumerable<BoxId> followed = session.Pins.Store.Logs()
+            .Where(log => log.Kind == LogKind.Changes && session.Pins.Receipt(log) is not null)
+            .Select(log => log.Box)
+            .Where(box => creator is null || this[box].Read(state => state.Box()?.Creator) == creator);
+        return await OpenAllAsync([.. Listed(creator).Union(followed)], cancellationToken);
     }
+
+    /// <summary>Boxes that this identity owned when it last saw them, and that the service has just refused to show.
+    /// Only the service says that it was removed from them.</summary>
+    public IEnumerable<StrongBox> Withheld(IEnumerable<StrongBox> shown) => handles.Values
+        .Except(shown.Select(box => box.Handle))
+        .Where(box => box.Read(state => state.Box() is { Deleted: false } && state.RoleOf(session.Me) == Role.Owner))
+        .Select(box => new StrongBox(box, new AccessDeniedException(
+            $"the service says that you are no longer a member of box {box.Id}", "check that with its other owners")));
 
     public void PinAddress(string key, BoxId box) =>
         session.Pins.Store.Change(
@@ -74,9 +92,9 @@ internal sealed class BoxFinder(Session session)
         {
             await box.SyncAsync(cancellationToken);
         }
-        catch (NotFoundException)
+        catch (NotFoundException) when (box.Read(state => state.Box() is not { Deleted: false }))
         {
-            // The sync has checked the log against its pin, so this is the owner's doing and not the service's.
+            // The replica has been checked against its pin, so this is an owner's doing and not the service's.
             session.Pins.Store.Change(LogId.Directory, pins => Pins.Addresses.Delete(pins, RowKey.Of(key)));
             return null;
         }
@@ -88,39 +106,17 @@ internal sealed class BoxFinder(Session session)
     private async Task<StrongBox?> SearchAsync(string? user, string name, CancellationToken cancellationToken)
     {
         await session.Logs.SyncAsync([List], cancellationToken);
-        foreach (Fingerprint creator in user is null ? [session.Me] : KeysOf(user))
+        Fingerprint creator = user is null ? session.Me : session.Names.Resolve([user])[0].Fingerprint;
+        List<StrongBox> boxes = await OpenAllAsync(creator == session.Me ? OwnNamed(name) : Listed(creator), cancellationToken);
+        return boxes.FindAll(box => box.CreatorKey == creator && box.Name == name) switch
         {
-            List<BoxId> candidates = creator == session.Me
-                ? OwnNamed(name)
-                : Listed(creator);
-            List<StrongBox> boxes = await OpenAllAsync(candidates, cancellationToken);
-            List<StrongBox> matches = boxes.FindAll(box => box.CreatorKey == creator && box.Name == name);
-            if (matches.Count > 0)
-            {
-                return matches.Count == 1 ? matches[0] : throw new ConflictException(
-                    $"{user} has {matches.Count} boxes named {name}", "use the id that \"cryptonite ls\" shows");
-            }
+            [var only] => only,
 
             // A box that cannot be opened may be the one that is meant.
-            if (boxes.Find(box => box.Problem is not null) is { Problem: { } problem })
-            {
-                throw problem;
-            }
-        }
-
-        return null;
-    }
-
-    /// <summary>The name's trusted key, then those that it had before, newest first.</summary>
-    private IEnumerable<Fingerprint> KeysOf(string user)
-    {
-        yield return session.Names.Resolve([user])[0].Fingerprint;
-        List<UserRow> all = session.Replica.Read(LogId.Directory, directory => directory.Rows(DirectoryState.Users));
-        foreach (UserRow former in all.Where(row => row.Name == user && row.Status == UserStatus.Replaced)
-            .OrderByDescending(row => row.ChangedAt))
-        {
-            yield return former.Fingerprint;
-        }
+            [] => boxes.Find(box => box.Problem is not null) is { Problem: { } problem } ? throw problem : null,
+            var several => throw new ConflictException(
+                $"{user} has {several.Count} boxes named {name}", "use the id that \"cryptonite ls\" shows"),
+        };
     }
 
     private List<BoxId> OwnNamed(string name)

@@ -76,7 +76,11 @@ internal sealed class BoxHandle(Session session, BoxId id)
         while (true)
         {
             cancellationToken.ThrowIfCancellationRequested();
-            (Obstacle obstacle, T? result) = Read(state => Attempt(state, read, indexed));
+
+            // Another process may be rebuilding the replica, and a part of the history must never pass for all of it.
+            Checkpoint pinned = session.Pins.Receipt(Log)?.Checkpoint ?? default;
+            (Obstacle obstacle, T? result) =
+                Read(state => state.Includes(pinned) ? Attempt(state, read, indexed) : (Obstacle.NoReplica, default));
             switch (obstacle)
             {
                 case Obstacle.None:

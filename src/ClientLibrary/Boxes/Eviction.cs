@@ -29,7 +29,9 @@ internal sealed class Eviction
         List<StrongBox> boxes = await session.Boxes.ListAsync(null, cancellationToken);
         Eviction eviction = session.Replica.Read(LogId.Directory, directory => new Eviction(directory, typed));
         eviction.names.ForEach(name => eviction.RequireOther(name, session.Me));
-        return [.. boxes.Select(box => KeyValuePair.Create(box, eviction.In(box))).Where(one => one.Value.Count > 0)];
+        return [.. boxes.Concat(session.Boxes.Withheld(boxes))
+            .Select(box => KeyValuePair.Create(box, eviction.In(box)))
+            .Where(one => one.Value.Count > 0)];
     }
 
     /// <summary>Those who are members of a box now. Each name must be one, or have been.</summary>

@@ -12,6 +12,9 @@ internal sealed class KeyRing(Session session, BoxId box)
 
     private readonly ConcurrentDictionary<Hash, EpochKey> byCommitment = new();
 
+    /// <summary>The latest failure to open a wrap that an owner really signed.</summary>
+    public IntegrityException? Mismatch { get; private set; }
+
     public void Add(EpochKey key) => byCommitment[key.Commitment] = key;
 
     /// <summary>The key of the snapshot's current epoch, if it is loaded.</summary>
@@ -27,9 +30,10 @@ internal sealed class KeyRing(Session session, BoxId box)
         ReadOnlyMemory<byte> wrap = kept ?? await FetchWrapAsync(header.Epoch, epoch, cancellationToken);
         Hash scope = EpochKey.Scope(header.Epoch, box, header.Creator);
         Add(EpochKey.TryUnwrap(session.Identity, wrap.Span, header.Epoch, scope, epoch.Epoch.Commitment)
-            ?? throw new IntegrityException(
-            $"the key that an owner wrapped for you is not the one that box {box} uses",
-            "ask another of its owners to run \"cryptonite rotate\""));
+            ?? throw (Mismatch = new IntegrityException(
+                $"the key that an owner wrapped for you is not the one that box {box} uses; that owner is "
+                + session.Replica.Read(log, state => session.Names.NameOf(state, epoch.Author)),
+                "ask another of its owners to run \"cryptonite rotate\"")));
     }
 
     /// <summary>An epoch's key, opened from the later ones. Null if an owner broke that chain.</summary>

@@ -29,13 +29,17 @@ internal sealed class BoxView(BoxHandle box, LogState state, EpochKey? key)
         : null;
 
     /// <summary>What a person types to reach the box.</summary>
+    /// <remarks>A name stands for its present key, so the box of a key that was replaced goes by its id.</remarks>
     public string Address => address ??= BoxName is not { } name
+        || state.Of(LogId.Directory).User(Header.Creator) is not { Status: not UserStatus.Replaced }
         ? box.Id.ToString()
         : Header.Creator == box.Session.Me ? name : $"{NameOf(Header.Creator)}/{name}";
 
     public string NameOf(Fingerprint user) => box.Session.Names.NameOf(state, user);
 
-    public FileMetadata? TryOpen(VersionRow version) => key is not null && box.Keys.Find(state, key, version.Metadata.Epoch) is { } sealedUnder
+    public EpochKey? KeyOf(VersionRow version) => key is null ? null : box.Keys.Find(state, key, version.Metadata.Epoch);
+
+    public FileMetadata? TryOpen(VersionRow version) => KeyOf(version) is { } sealedUnder
         ? FileMetadata.TryOpen(sealedUnder, version.File, version.Metadata.Sealed.Span)
         : null;
 
@@ -67,7 +71,7 @@ internal sealed class BoxView(BoxHandle box, LogState state, EpochKey? key)
         List<DFile> files = state.Scan(NameIndex.Paths, NameIndex.At(path))
             .FindAll(row => row.Row.Value == (live ? 1 : 0))
             .ConvertAll(row => Describe(state.File(NameIndex.FileOf(row.Key))!));
-        return files.Count < 2 ? files : [.. files.OrderBy(file => file.Row!.ClaimedAt)];
+        return files.Count < 2 ? files : [.. files.OrderBy(ClaimedAt)];
     }
 
     /// <summary>Refuses to look anything up by name while a name is withheld, since that could change every answer.</summary>
@@ -84,5 +88,17 @@ internal sealed class BoxView(BoxHandle box, LogState state, EpochKey? key)
         }
 
         namesChecked = true;
+    }
+
+    // Any version can name any path, so only its decrypted history says since when a file has had this one.
+    private long ClaimedAt(DFile file)
+    {
+        VersionRow first = file.Row!;
+        while (state.Version(first.File, first.Number - 1) is { IsLive: true } earlier && TryOpen(earlier)?.Path == file.Path)
+        {
+            first = earlier;
+        }
+
+        return first.Position;
     }
 }

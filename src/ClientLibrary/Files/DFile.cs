@@ -13,7 +13,9 @@ public sealed class DFile
         (BoxId, Box, Row, Metadata) = (view.Box.Id, view.Address, row, metadata);
         (Owner, Writer) = (view.NameOf(row.Owner), view.NameOf(row.Writer));
         Path = metadata?.Path ?? Id!;
-        Problem = metadata is null && view.HoldsKey ? $"{Writer} signed metadata for it that does not decrypt" : null;
+        Problem = metadata is not null || !view.HoldsKey ? null
+            : view.KeyOf(row) is null ? "an owner broke the chain of keys that leads back to it"
+            : $"{Writer} signed metadata for it that does not decrypt";
     }
 
     /// <summary>A folder that exists only because files lie below it.</summary>

@@ -61,12 +61,16 @@ internal sealed class LogFollower(Session session)
         var entry = new Entry(reply.Stamp, record, submission.Sealed);
         Entry[] before = Replay.Verify(record.Log, reply.Before);
         Entry first = before.FirstOrDefault() ?? entry;
-        if (entry.Position == known.Head.Position + before.Length + 1 && first.Stamp.Previous == known.Head.Hash && known.HasPin)
+        bool follows = entry.Position == known.Head.Position + before.Length + 1
+            && first.Stamp.Previous == known.Head.Hash && known.HasPin;
+        if (follows)
         {
             Apply(known, [.. before, entry]);
             Pin([record.Log]);
         }
-        else
+
+        // The purge that explains an erased part may lie beyond this record.
+        if (!follows || Replica.Read(record.Log, state => state.Rows(FileState.MissingParts, limit: 1).Count > 0))
         {
             await SyncAsync([record.Log], cancellationToken);
         }

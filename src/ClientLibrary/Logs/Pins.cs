@@ -39,6 +39,9 @@ internal sealed class Pins(StateStore store) : IDisposable
 
     public StateStore Store => store;
 
+    /// <summary>Where an address's pin is kept once a person has accepted a new key for its user.</summary>
+    public static string FormerAddress(string address) => $"~{address}";
+
     public Receipt? Receipt(LogId log) => store.Read(log, pins => Newest.Get(pins));
 
     public Hash? Get(Table<HashRow> table, string key) =>

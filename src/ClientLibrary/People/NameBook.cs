@@ -56,8 +56,11 @@ internal sealed class NameBook(Session session)
             if (Pins.Names.Get(pins, RowKey.Of(user.Name))?.Value != user.Fingerprint.Hash)
             {
                 Pins.Names.Put(pins, RowKey.Of(user.Name), new HashRow(user.Fingerprint.Hash));
-                stored.Scan(Pins.Addresses, RowKey.Of($"{user.Name}/")).ForEach(pin =>
-                    Pins.Addresses.Delete(pins, pin.Key));
+                foreach ((byte[] address, HashRow box) in stored.Scan(Pins.Addresses, RowKey.Of($"{user.Name}/")))
+                {
+                    Pins.Addresses.Delete(pins, address);
+                    Pins.Addresses.Put(pins, RowKey.Of(Pins.FormerAddress(System.Text.Encoding.UTF8.GetString(address))), box);
+                }
             }
         }));
     }

@@ -62,11 +62,9 @@ internal sealed class CommitRules
             ForgetSealedParts(old!);
         }
 
-        bool arrives = change.Kind is ChangeKind.Move || old is not { IsLive: true };
         FileState.Files.Put(state, change.File.Span, new VersionRow(
             change.File, change.Replaces + 1, change.Kind, old?.Owner ?? entry.Author, entry.Author, entry.Position,
-            entry.Stamp.Time, arrives ? entry.Position : old!.ClaimedAt, change.Claim?.Tag ?? old!.PathTag,
-            ContentOf(change, old), metadata));
+            entry.Stamp.Time, change.Claim?.Tag ?? old!.PathTag, ContentOf(change, old), metadata));
     }
 
     private void CheckAllowed(FileChange change, VersionRow? old)
@@ -112,7 +110,9 @@ internal sealed class CommitRules
         }
 
         return change.Kind is ChangeKind.Restore
-            ? state.Version(change.File, change.Source)?.Content ?? throw Refusal.NotFound.Because("no such version")
+            ? state.Version(change.File, change.Source) is { IsLive: true } source
+                ? source.Content
+                : throw Refusal.NotFound.Because("no such version")
             : old!.Content;
     }
 

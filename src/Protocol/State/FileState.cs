@@ -38,10 +38,9 @@ internal static class FileState
 
 /// <summary>One version of a file. A delete or a purge repeats the content of the version before it.</summary>
 /// <param name="Time">When the service took the commit, in Unix milliseconds.</param>
-/// <param name="ClaimedAt">The position at which the file came to its path. The earliest live claim to a path wins.</param>
 internal sealed record VersionRow(
     Bytes16 File, long Number, ChangeKind Change, Fingerprint Owner, Fingerprint Writer, long Position, long Time,
-    long ClaimedAt, Bytes16 PathTag, Content Content, StoredMetadata Metadata) : IEncodable<VersionRow>
+    Bytes16 PathTag, Content Content, StoredMetadata Metadata) : IEncodable<VersionRow>
 {
     public bool IsLive => Change is not (ChangeKind.Delete or ChangeKind.Purge);
 
@@ -50,11 +49,11 @@ internal sealed record VersionRow(
     public VersionId Id => new(File, Number);
 
     public static VersionRow Read(Decoder input) => new(
-        input.Array(11).Bytes16(), input.Int(), (ChangeKind)input.Int32(), input.Fingerprint(), input.Fingerprint(),
-        input.Int(), input.Int(), input.Int(), input.Bytes16(), Content.Read(input), StoredMetadata.Read(input));
+        input.Array(10).Bytes16(), input.Int(), (ChangeKind)input.Int32(), input.Fingerprint(), input.Fingerprint(),
+        input.Int(), input.Int(), input.Bytes16(), Content.Read(input), StoredMetadata.Read(input));
 
-    public void Write(Encoder output) => output.Array(11).Bytes16(File).Int(Number).Int((int)Change).Fingerprint(Owner)
-        .Fingerprint(Writer).Int(Position).Int(Time).Int(ClaimedAt).Bytes16(PathTag).Value(Content).Value(Metadata);
+    public void Write(Encoder output) => output.Array(10).Bytes16(File).Int(Number).Int((int)Change).Fingerprint(Owner)
+        .Fingerprint(Writer).Int(Position).Int(Time).Bytes16(PathTag).Value(Content).Value(Metadata);
 }
 
 /// <summary>Where a version's sealed metadata lies in the log, and its bytes.</summary>

@@ -13,6 +13,8 @@ internal sealed class Database : IDisposable
     /// <summary>A private file in the temporary folder that has no name, and so goes when its process does.</summary>
     public const string Temporary = "";
 
+    public const string DamageHint = "delete that file if it lies in a cache folder; otherwise restore it from a backup";
+
     private const int BusyMilliseconds = 60_000;
 
     private readonly sqlite3 connection;
@@ -109,7 +111,7 @@ internal sealed class Database : IDisposable
         {
             raw.SQLITE_FULL => Refusal.StorageFull.Because(message, "free some space on that disk"),
             raw.SQLITE_BUSY => Refusal.Busy.Because(message),
-            raw.SQLITE_CORRUPT or raw.SQLITE_NOTADB => Refusal.Damaged.Because(message),
+            raw.SQLITE_CORRUPT or raw.SQLITE_NOTADB => Refusal.Damaged.Because(message, DamageHint),
             _ => new IOException(message),
         };
     }

@@ -15,7 +15,10 @@ internal sealed class Admission(RepositoryService? service, RateLimits rates, Bo
 
     private const int SharedPoolBytes = 1024 * 1024;
 
+    private const long ReplyBudgetBytes = 64L * 1024 * 1024;
+
     private readonly Credentials credentials = new();
+    private readonly BodyBudget replies = new(ReplyBudgetBytes, TimeSpan.Zero);
     private readonly BufferPool blocks = new(BlockFrame.MaxLength, (int)(BudgetBytes / BlockFrame.MaxLength));
 
     /// <summary>The memory that <see cref="Rent"/> takes for this length, within a factor of two.</summary>
@@ -40,6 +43,10 @@ internal sealed class Admission(RepositoryService? service, RateLimits rates, Bo
         await (service?.AuthenticateAsync(credential, cancellationToken) ?? Task.CompletedTask);
         return await budget.ReserveAsync(credential.Caller, bytes, cancellationToken);
     }
+
+    /// <summary>Room to hold a reply while it is sent. Waiting would hold it too, so the answer is at once or busy.</summary>
+    public async Task<IDisposable?> HoldReplyAsync(Credential credential, int bytes) =>
+        bytes <= FreeBytes ? null : await replies.ReserveAsync(credential.Caller, bytes, default);
 
     public IMemoryOwner<byte> Rent(int length) =>
         length <= SharedPoolBytes ? MemoryPool<byte>.Shared.Rent(length) : blocks.Rent(length);

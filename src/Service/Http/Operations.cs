@@ -39,7 +39,9 @@ internal sealed class Operations(Repository repository, Admission admission, Fun
             Credential credential = admission.Identify(context);
             using IDisposable? room = await admission.ReserveAsync(credential, length, context.RequestAborted);
             TRequest request = await ReadAsync(context, route.Request);
-            await context.ReplyAsync(route.Reply, await call(credential, request, context.RequestAborted));
+            byte[] reply = route.Reply.Encode(await call(credential, request, context.RequestAborted));
+            using IDisposable? held = await admission.HoldReplyAsync(credential, reply.Length);
+            await context.ReplyAsync(Routes.CborType, reply);
         });
 
     private async Task GetTimeAsync(HttpContext context) =>

@@ -42,6 +42,18 @@ public sealed class DishonestWriterTests : ThreatTest
     }
 
     [Fact]
+    public async Task A_put_that_names_a_newer_files_path_does_not_take_it()
+    {
+        HandmadeFile older = await new HandmadeFile(Carol, "docs/own", [1]).PostAsync();
+        await Meters.PostAsync("docs/new", "alice's");
+
+        var thief = new HandmadeFile(Carol, "docs/new", [2]) { Id = older.Id, Tag = Bytes16.Random() };
+        await Carol.SendAsync((await thief.UploadAsync()).Commit(await Carol.KeyAsync(), replaces: 1));
+
+        Assert.Equal("alice's", await (await Bob.BoxAsync()).TextAsync("docs/new"));
+    }
+
+    [Fact]
     public async Task Metadata_that_does_not_decrypt_damages_one_file_which_is_reported_with_its_author()
     {
         await new HandmadeFile(Carol, "docs/c", [1]).PostAsync(EpochKey.Random(1, default));

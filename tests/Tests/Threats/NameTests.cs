@@ -28,6 +28,30 @@ public sealed class NameTests : ThreatTest
     }
 
     [Fact]
+    public async Task A_box_of_a_names_former_key_is_found_only_by_those_who_knew_it()
+    {
+        string old = (await Dave.Client.CreateBoxAsync("inbox", [Member.Writer("bob"), Member.Writer("carol")])).Id;
+        await Bob.Client.GetBoxAsync("dave/inbox");
+        await JoinAsync((await Alice.Client.Users.InviteAsync(["dave"], replace: true))[0].Value);
+
+        await Bob.Client.Users.TrustAsync("dave");
+        await Carol.Client.Users.TrustAsync("dave");
+
+        Assert.Equal(old, (await Bob.Client.GetBoxAsync("dave/inbox")).Id);
+        await Assert.ThrowsAsync<NotFoundException>(() => Carol.Client.GetBoxAsync("dave/inbox"));
+    }
+
+    [Fact]
+    public async Task A_box_left_off_the_box_list_is_still_listed()
+    {
+        await Bob.BoxAsync();
+
+        Bob.Service.OnPage = (cursor, page) => cursor.Log.Kind == LogKind.BoxList ? new LogPage(false, null, []) : page;
+
+        Assert.Contains(await Bob.Client.ListBoxesAsync(), box => box.Id == Meters.Id);
+    }
+
+    [Fact]
     public async Task A_new_key_gains_no_box_by_taking_over_a_members_name()
     {
         CryptoniteClient impostor = await JoinAsync((await Alice.Client.Users.InviteAsync(["bob"], replace: true))[0].Value);

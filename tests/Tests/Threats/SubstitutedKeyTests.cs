@@ -47,6 +47,41 @@ public sealed class SubstitutedKeyTests : ThreatTest
         await AssertRejectedAsync(Carol);
     }
 
+    [Fact]
+    public async Task An_owner_who_wraps_a_wrong_key_for_the_other_owner_still_loses_their_role()
+    {
+        await Meters.Members.ShareAsync([Member.Owner("carol")]);
+        (EpochKey key, EpochKey other) = (EpochKey.Random(2, Box.Hash), EpochKey.Random(2, Box.Hash));
+        byte[] wraps = [.. new[] { Alice, Bob, Carol }.SelectMany(member => WrapFor(member, other, key.Commitment))];
+        var epoch = new NewEpoch(key.Commitment, default, WrapTree.Describe(wraps));
+        await Alice.SendAsync(Alice.Sign(new Settle(default, epoch), (await HistoryAsync()).Head) with { Wraps = wraps });
+        StrongBox box = await Carol.BoxAsync();
+
+        await Assert.ThrowsAsync<IntegrityException>(() => box.Members.RevokeAsync(["alice"]));
+
+        Assert.Equal(Role.None, box.Handle.Read(state => state.RoleOf(Alice.Fingerprint)));
+    }
+
+    [Fact]
+    public async Task A_replica_that_falls_behind_its_pin_is_never_read()
+    {
+        StrongBox box = await Carol.BoxAsync();
+        History before = await HistoryAsync();
+        await Meters.Members.RevokeAsync(["bob"]);
+        await box.PathsAsync();
+
+        // What another process leaves behind when the service stalls it half way through a rebuild.
+        Session session = Carol.Client.Session;
+        session.Replica.Write(Log, state =>
+        {
+            state.Clear();
+            var context = new RuleContext(Log, state.Of(LogId.Directory).Directory()!.Anchor, KeepSealed: true);
+            Replica.Replay.Apply(state, Replica.Replay.Verify(Log, before.Page(after: 0).Entries), context);
+        });
+
+        Assert.Equal(2, await box.Handle.ReadFilesAsync(view => view.Key.Number, default));
+    }
+
     [Theory]
     [InlineData("in the user's record")]
     [InlineData("with a voucher of its own")]

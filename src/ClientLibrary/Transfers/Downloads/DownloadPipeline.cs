@@ -9,6 +9,7 @@ namespace Cryptonite.Transfers.Downloads;
 internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
 {
     private readonly ConcurrentDictionary<IncomingFile, bool> unfinished = new();
+    private readonly ConcurrentQueue<IncomingFile> failed = new();
     private readonly Channel<Fetch> toFetch = Stages.Channel<Fetch>(box.Session.Pipeline.Buffers);
 
     // In planning order, not in order of arrival: the openers then always hold the pieces that a stream is waiting for.
@@ -27,6 +28,7 @@ internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
         try
         {
             await stages.CompleteAsync();
+            await ReportFailuresAsync(cancellationToken);
         }
         catch (CryptoniteException final) when (final is not UnreachableException)
         {
@@ -179,7 +181,22 @@ internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
                 file.Fail(failure);
             }
 
-            tally.Failed(file.File.Path, file.Failure!);
+            failed.Enqueue(file);
+        }
+    }
+
+    // Bytes also go missing when an owner purges the file meanwhile. Only the log can tell that from damage.
+    private async Task ReportFailuresAsync(CancellationToken cancellationToken)
+    {
+        if (failed.Any(file => file.Failure is IntegrityException))
+        {
+            await box.SyncAsync(cancellationToken).ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing);
+        }
+
+        foreach (IncomingFile file in failed)
+        {
+            bool purged = box.Read(state => state.Box()?.Deleted == true || state.File(file.File.Row!.File)?.IsPurged == true);
+            tally.Failed(file.File.Path, purged ? new NotFoundException($"{file.File} was purged meanwhile") : file.Failure!);
         }
     }
 }

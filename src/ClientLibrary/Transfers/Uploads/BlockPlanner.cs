@@ -11,7 +11,11 @@ internal sealed class BlockPlanner(
     /// <summary>Keeps all cores busy on a tree of very small files, which would otherwise fit a few blocks.</summary>
     private const int SlicesPerBlock = 1024;
 
+    /// <summary>A file is not committed while its tail waits for a shared block to fill, so that wait is bounded.</summary>
+    private const int BlocksPerWait = 16;
+
     private OutgoingBlock? shared;
+    private int overtaken;
 
     public async Task RunAsync(IAsyncEnumerable<OutgoingFile> files, CancellationToken cancellationToken)
     {
@@ -36,6 +40,10 @@ internal sealed class BlockPlanner(
             await (length == Limits.ExtentBytes || file.Journal is not null
                 ? SendAloneAsync(slice, null, cancellationToken)
                 : ShareAsync(slice, cancellationToken));
+            if (length == Limits.ExtentBytes && shared is not null && ++overtaken == BlocksPerWait)
+            {
+                await FlushAsync(cancellationToken);
+            }
         }
     }
 
@@ -74,7 +82,7 @@ internal sealed class BlockPlanner(
     {
         if (shared is { } full)
         {
-            shared = null;
+            (shared, overtaken) = (null, 0);
             await SendAsync(full, cancellationToken);
         }
     }
