@@ -179,7 +179,8 @@ public sealed class CryptoniteClient : IAsyncDisposable
         return await new Auditing.Auditor(Session.Boxes[box]).RunAsync(cancellationToken);
     }
 
-    /// <summary>Pulls every box that others share with this identity into <c>USER/BOX</c> below a local folder.</summary>
+    /// <summary>Pulls every box that others share with this identity into <c>USER/BOX</c> below a local
+    /// folder.</summary>
     public async Task<SyncReport> PullSharedAsync(
         string destination, SyncOptions? options = null, CancellationToken cancellationToken = default)
     {

@@ -204,45 +204,60 @@ public sealed class StrongBox
     public IAsyncEnumerable<DFile> ListVersionsAsync(string path, CancellationToken cancellationToken = default) =>
         CallerContext.Leave(History.Versions.ListAsync(Handle, path, cancellationToken), cancellationToken);
 
-    /// <summary>Brings back a version, a deleted file, or all that was deleted below a folder, as new versions.</summary>
+    /// <summary>Brings back a version, a deleted file or a deleted tree, as new versions.</summary>
     /// <param name="path">The file or folder.</param>
     /// <param name="version">The version of a file. By default the one before its deletion.</param>
     /// <param name="options">How to follow the restore.</param>
     /// <param name="cancellationToken">Stops the restore. What was committed stays.</param>
     public async Task<TransferReport> RestoreAsync(
-        string path, long? version = null, TransferOptions? options = null, CancellationToken cancellationToken = default)
+        string path,
+        long? version = null,
+        TransferOptions? options = null,
+        CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
         return await new History.Restorer(Handle, new Tally(options)).RestoreAsync(path, version, cancellationToken);
     }
 
-    /// <summary>Moves a file or a tree, and never overwrites. Within a box no content moves, and ids and histories stay.
-    /// To another box it copies, and then deletes the versions that it copied.</summary>
+    /// <summary>Moves a file or a tree, and never overwrites. Within a box no content moves, and ids and histories
+    /// stay. To another box it copies, and then deletes the versions that it copied.</summary>
     /// <param name="path">The file or folder.</param>
-    /// <param name="destination">Where it goes: exactly there, or under its own name if this is empty or ends in <c>/</c>.</param>
+    /// <param name="destination">Where it goes: exactly there, or under its own name if this is empty or ends in
+    /// <c>/</c>.</param>
     /// <param name="box">The destination's box. By default this one.</param>
     /// <param name="options">How to follow the move.</param>
     /// <param name="cancellationToken">Stops the move. Every file is then in at least one of its places.</param>
     public async Task<TransferReport> MoveAsync(
-        string path, string destination, StrongBox? box = null, TransferOptions? options = null, CancellationToken cancellationToken = default)
+        string path,
+        string destination,
+        StrongBox? box = null,
+        TransferOptions? options = null,
+        CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
         return await (box is null || box.Handle.Id == Handle.Id
             ? new History.Mover(Handle, new Tally(options)).MoveAsync(path, destination, cancellationToken)
-            : new History.Copier(Handle, box.Handle, options).CopyAsync(path, destination, delete: true, cancellationToken));
+            : new History.Copier(Handle, box.Handle, options)
+                .CopyAsync(path, destination, delete: true, cancellationToken));
     }
 
     /// <summary>Copies a file or a tree under fresh keys, without its history, and never overwrites.</summary>
     /// <param name="path">The file or folder.</param>
-    /// <param name="destination">Where it goes: exactly there, or under its own name if this is empty or ends in <c>/</c>.</param>
+    /// <param name="destination">Where it goes: exactly there, or under its own name if this is empty or ends in
+    /// <c>/</c>.</param>
     /// <param name="box">The destination's box. By default this one.</param>
     /// <param name="options">How to follow the copy.</param>
     /// <param name="cancellationToken">Stops the copy. Files that were committed stay.</param>
     public async Task<TransferReport> CopyAsync(
-        string path, string destination, StrongBox? box = null, TransferOptions? options = null, CancellationToken cancellationToken = default)
+        string path,
+        string destination,
+        StrongBox? box = null,
+        TransferOptions? options = null,
+        CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
-        return await new History.Copier(Handle, (box ?? this).Handle, options).CopyAsync(path, destination, delete: false, cancellationToken);
+        return await new History.Copier(Handle, (box ?? this).Handle, options)
+            .CopyAsync(path, destination, delete: false, cancellationToken);
     }
 
     /// <summary>Makes a folder in the box match a local one, sending only what has changed.</summary>
@@ -254,7 +269,8 @@ public sealed class StrongBox
         return await Sync.Pusher.PushAsync(Handle, source, path, options ?? new(), cancellationToken);
     }
 
-    /// <summary>Makes a local folder match one in the box, fetching only what has changed. Local edits are kept.</summary>
+    /// <summary>Makes a local folder match one in the box, fetching only what has changed. Local edits are
+    /// kept.</summary>
     /// <exception cref="ConflictException">A guard refused the deletions. Nothing was changed.</exception>
     public async Task<SyncReport> PullAsync(
         string path, string destination, SyncOptions? options = null, CancellationToken cancellationToken = default)
