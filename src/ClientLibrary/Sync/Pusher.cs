@@ -99,8 +99,12 @@ internal sealed class Pusher(SyncScope scope) : Syncer(scope)
             return new OutgoingFile(metadata, Outgoing.Post(metadata)) { File = file };
         }
 
-        FileMetadata next = Refreshed(stored!.Metadata!, local)
-            with { Kind = metadata.Kind, LinkTarget = metadata.LinkTarget, ContentKey = metadata.ContentKey };
+        FileMetadata next = Refreshed(stored!.Metadata!, local) with
+        {
+            Kind = metadata.Kind,
+            LinkTarget = metadata.LinkTarget,
+            ContentKey = metadata.ContentKey,
+        };
         Intent Put(StoredContent content) =>
             new((view, _) =>
                 new PlannedChange(ChangeKind.Put, Versions.RequireCurrent(view, stored), next) { Upload = content });
