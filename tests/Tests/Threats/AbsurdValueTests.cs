@@ -5,7 +5,7 @@ using Cryptonite.Tests.Support;
 
 namespace Cryptonite.Tests.Threats;
 
-/// <summary>Formats and sizes that no honest party uses. Each is refused by its bound, before any work is done.</summary>
+/// <summary>Formats and sizes that no honest party uses. Each is refused before any work is done.</summary>
 public sealed class AbsurdValueTests : ThreatTest
 {
     [Fact]
@@ -40,7 +40,8 @@ public sealed class AbsurdValueTests : ThreatTest
     public async Task An_absurd_count_is_caught_even_under_an_owners_signature()
     {
         History history = await HistoryAsync();
-        RoleChange[] members = [.. Enumerable.Repeat(new RoleChange(Carol.Fingerprint, Role.Reader), Limits.BoxMembers + 1)];
+        RoleChange[] members =
+            [.. Enumerable.Repeat(new RoleChange(Carol.Fingerprint, Role.Reader), Limits.BoxMembers + 1)];
 
         await Forger.ShowAsync(Bob, history.Plus(Alice.Sign(new Revoke(default, members), history.Head)));
 
@@ -84,7 +85,8 @@ public sealed class AbsurdValueTests : ThreatTest
         History history = await HistoryAsync();
         byte[] bytes = history[^1].Record.Bytes.ToArray();
         bytes[1] = format;
-        var record = new SignedRecord(bytes, Alice.Identity.Signing.Sign(History.IdOf(new SignedRecord(bytes, default))));
+        var record =
+            new SignedRecord(bytes, Alice.Identity.Signing.Sign(History.IdOf(new SignedRecord(bytes, default))));
         await Forger.ShowAsync(Bob, history.Edit(lines => lines[^1] = lines[^1] with { Record = record }));
     }
 }

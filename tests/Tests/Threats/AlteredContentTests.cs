@@ -27,7 +27,8 @@ public sealed class AlteredContentTests : ThreatTest
     public override async ValueTask InitializeAsync()
     {
         await base.InitializeAsync();
-        big = await new HandmadeFile(Carol, Big, Truth[Big] = World.Bytes(3 * HandmadeFile.ExtentLength, 9)).PostAsync();
+        big =
+            await new HandmadeFile(Carol, Big, Truth[Big] = World.Bytes(3 * HandmadeFile.ExtentLength, 9)).PostAsync();
         Forger.Serve(Bob, blocks = await Forger.BlocksAsync());
     }
 
@@ -161,7 +162,8 @@ public sealed class AlteredContentTests : ThreatTest
         using (var cipher = Envelope.Cipher(key, Labels.Extent, big.Parts[0].Salt.Span))
         {
             byte[] block = this[0];
-            cipher.Encrypt(new byte[12], new byte[Segment], block.AsSpan(..Segment), block.AsSpan(Table + Hash.Length, 16));
+            cipher.Encrypt(
+                new byte[12], new byte[Segment], block.AsSpan(..Segment), block.AsSpan(Table + Hash.Length, 16));
             Hash.OfContent(block.AsSpan(..Segment)).Span.CopyTo(block.AsSpan(Table));
         }
 
@@ -174,7 +176,8 @@ public sealed class AlteredContentTests : ThreatTest
         Secret key = (await (await Bob.BoxAsync()).FindAsync(Big))!.Metadata!.ContentKey;
         var forged = new HandmadeFile(Bob, Big, new byte[Truth[Big].Length], key);
 
-        (this[0], this[1], this[2], this[Index]) = (forged.Blocks[0], forged.Blocks[1], forged.Blocks[2], forged.Blocks[3]);
+        (this[0], this[1], this[2], this[Index]) =
+            (forged.Blocks[0], forged.Blocks[1], forged.Blocks[2], forged.Blocks[3]);
 
         await AssertUnreadableAsync(Bob, Big);
     }

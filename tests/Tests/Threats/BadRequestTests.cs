@@ -59,8 +59,10 @@ public sealed class BadRequestTests : ThreatTest
         var pass = new BlockPass(Box, file.Content.Upload, 0, false, Bytes16.Random());
         var wrap = new WrapRequest(Box, Meters.Handle.Read(state => state.Member(Bob.Fingerprint)!.Wrap!));
 
-        await AssertRefusedAsync(Refusal.Denied, () => Dave.CallAsync((service, me) => service.RequestReadAsync(me, request, default)));
-        await AssertRefusedAsync(Refusal.Denied, () => Dave.CallAsync((service, me) => service.ReadWrapAsync(me, wrap, default)));
+        await AssertRefusedAsync(
+            Refusal.Denied, () => Dave.CallAsync((service, me) => service.RequestReadAsync(me, request, default)));
+        await AssertRefusedAsync(
+            Refusal.Denied, () => Dave.CallAsync((service, me) => service.ReadWrapAsync(me, wrap, default)));
         await AssertRefusedAsync(Refusal.Denied, () => Dave.CallAsync(async (service, me) =>
         {
             await service.ReadBlockAsync(me, pass, 0, new byte[16], default);
@@ -130,9 +132,11 @@ public sealed class BadRequestTests : ThreatTest
         long soon = DateTimeOffset.UtcNow.AddMinutes(5).ToUnixTimeMilliseconds();
         var unsigned = new Credential(Alice.Repository, Alice.Identity.Signing.Signer, soon, new byte[64]);
 
-        await AssertRefusedAsync(Refusal.BadSignature, () => Alice.SendAsync(record with { Record = record.Record with { Signature = new byte[64] } }));
+        await AssertRefusedAsync(Refusal.BadSignature, () =>
+            Alice.SendAsync(record with { Record = record.Record with { Signature = new byte[64] } }));
         await AssertRefusedAsync(Refusal.BadSignature, () => PutAsync(claim, file.Blocks[0]));
-        await AssertRefusedAsync(Refusal.BadSignature, () => Dave.CallAsync((service, _) => service.AppendAsync(unsigned, record, default)));
+        await AssertRefusedAsync(
+            Refusal.BadSignature, () => Dave.CallAsync((service, _) => service.AppendAsync(unsigned, record, default)));
         await AssertRefusedAsync(Refusal.Denied, () => Dave.SendAsync(record));
     }
 
@@ -168,13 +172,16 @@ public sealed class BadRequestTests : ThreatTest
     {
         var file = new HandmadeFile(Alice, "new", [1]);
         Submission post = file.Commit(await Alice.KeyAsync());
-        FileChange[] changes = [.. Enumerable.Repeat(new FileChange(ChangeKind.Delete, default, 1), Limits.CommitChanges + 1)];
+        FileChange[] changes =
+            [.. Enumerable.Repeat(new FileChange(ChangeKind.Delete, default, 1), Limits.CommitChanges + 1)];
         LogCursor[] cursors = [.. Enumerable.Repeat(new LogCursor(Log, 0), Limits.CursorsPerRequest + 1)];
 
-        await AssertRefusedAsync(Refusal.TooLarge, () => Alice.SendAsync(post with { Sealed = new byte[Limits.RecordBytes] }));
+        await AssertRefusedAsync(
+            Refusal.TooLarge, () => Alice.SendAsync(post with { Sealed = new byte[Limits.RecordBytes] }));
         await AssertRefusedAsync(Refusal.TooLarge, () => Alice.SendAsync(Alice.Sign(new Commit(1, changes))));
         await AssertRefusedAsync(Refusal.TooLarge, () => PutAsync(file.Claim(0), new byte[2 * Limits.BlockBytes]));
-        await AssertRefusedAsync(Refusal.TooLarge, () => Alice.CallAsync((service, me) => service.ReadLogsAsync(me, cursors, default)));
+        await AssertRefusedAsync(
+            Refusal.TooLarge, () => Alice.CallAsync((service, me) => service.ReadLogsAsync(me, cursors, default)));
     }
 
     private Task<IReadOnlyList<Bytes16>> PutAsync(SignedClaim claim, byte[] block) =>
@@ -183,16 +190,19 @@ public sealed class BadRequestTests : ThreatTest
     private async Task AssertShutOutAsync(Identity user, Refusal reason)
     {
         var me = Credential.Issue(user.Signing, Alice.Repository, DateTimeOffset.UtcNow.AddMinutes(5));
-        SignedRecord Sign(LogId log, RecordBody body) => Protocol.Record.Sign(user.Signing, Alice.Repository, log, default, body).Signed;
+        SignedRecord Sign(LogId log, RecordBody body) =>
+            Protocol.Record.Sign(user.Signing, Alice.Repository, log, default, body).Signed;
         var file = new HandmadeFile(Alice, "new", [1]);
         byte[] wraps = new byte[WrapTree.WrapLength];
-        var create = new CreateBox(default, Bytes16.Random(), SealedPart.Of([1]), new NewEpoch(default, default, WrapTree.Describe(wraps)));
+        var create = new CreateBox(
+            default, Bytes16.Random(), SealedPart.Of([1]), new NewEpoch(default, default, WrapTree.Describe(wraps)));
         SignedClaim claim = new BlockClaim(Alice.Repository, Box, default, [file.Parts[0]]).Sign(user.Signing, []);
         SignedRecord read = Sign(LogId.Access(Box), new ReadRequest(ReadPurpose.Get, [(await RowAsync(A)).Id]));
         Func<Repository, Task>[] requests =
         [
             service => service.PutBlockAsync(me, claim, file.Blocks[0], default),
-            service => service.AppendAsync(me, new(Sign(LogId.NewBox, create), 0) { Sealed = new byte[] { 1 }, Wraps = wraps }, default),
+            service => service.AppendAsync(
+                me, new(Sign(LogId.NewBox, create), 0) { Sealed = new byte[] { 1 }, Wraps = wraps }, default),
             service => service.AppendAsync(me, new(Sign(Log, new DeleteBox(default)), 0), default),
             service => service.RequestReadAsync(me, read, default),
             service => service.ReadLogsAsync(me, [new LogCursor(LogId.Directory, 0)], default),

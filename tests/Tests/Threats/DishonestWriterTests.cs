@@ -10,7 +10,8 @@ public sealed class DishonestWriterTests : ThreatTest
     [Fact]
     public async Task A_writer_cannot_become_a_files_owner()
     {
-        HandmadeFile file = await new HandmadeFile(Carol, A, [1]) { Id = (await RowAsync(A)).File, Tag = Bytes16.Random() }.UploadAsync();
+        var file = new HandmadeFile(Carol, A, [1]) { Id = (await RowAsync(A)).File, Tag = Bytes16.Random() };
+        await file.UploadAsync();
         EpochKey key = await Carol.KeyAsync();
 
         await AssertRefusedAsync(Refusal.Exists, () => Carol.SendAsync(file.Commit(key)));
@@ -96,7 +97,8 @@ public sealed class DishonestWriterTests : ThreatTest
 
     private async Task<DFile> AssertOneFileIsReportedAsync(StrongBox box)
     {
-        DFile damaged = Assert.Single(await box.ListAsync(recursive: true).ToListAsync(), file => file.Problem is not null);
+        DFile damaged =
+            Assert.Single(await box.ListAsync(recursive: true).ToListAsync(), file => file.Problem is not null);
         Assert.Contains("carol", damaged.Problem);
 
         TransferReport report = await box.GetLocalAsync(string.Empty, World.Temp["out"]);

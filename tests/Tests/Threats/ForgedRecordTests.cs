@@ -52,7 +52,8 @@ public sealed class ForgedRecordTests : ThreatTest
     [Fact]
     public async Task Swapping_the_names_of_two_files_is_caught() =>
         await AssertRejectsAsync(Carol, (await HistoryAsync()).Edit(lines =>
-            (lines[2], lines[3]) = (lines[2] with { Sealed = lines[3].Sealed }, lines[3] with { Sealed = lines[2].Sealed })));
+            (lines[2], lines[3]) =
+                (lines[2] with { Sealed = lines[3].Sealed }, lines[3] with { Sealed = lines[2].Sealed })));
 
     [Fact]
     public async Task A_name_that_a_reader_sealed_with_the_right_key_is_caught()
@@ -60,7 +61,8 @@ public sealed class ForgedRecordTests : ThreatTest
         DFile file = (await (await Bob.BoxAsync()).FindAsync(A))!;
         byte[] renamed = (file.Metadata! with { Path = "docs/z" }).Seal(await Bob.KeyAsync(), file.Row!.File);
 
-        await AssertRejectsAsync(Carol, (await HistoryAsync()).Edit(lines => lines[2] = lines[2] with { Sealed = renamed }));
+        await AssertRejectsAsync(
+            Carol, (await HistoryAsync()).Edit(lines => lines[2] = lines[2] with { Sealed = renamed }));
     }
 
     [Fact]
@@ -100,7 +102,8 @@ public sealed class ForgedRecordTests : ThreatTest
             ? (part.Encode(), (part with { Length = Limits.SegmentBytes }).Encode())
             : (Alice.Identity.Signing.Signer.Encode(), Carol.Identity.Signing.Signer.Encode());
 
-        await AssertRejectsAsync(Bob, (await HistoryAsync()).Edit(lines => lines[^1] = lines[^1].Replacing(old, forged)));
+        await AssertRejectsAsync(
+            Bob, (await HistoryAsync()).Edit(lines => lines[^1] = lines[^1].Replacing(old, forged)));
     }
 
     [Fact]
@@ -121,7 +124,8 @@ public sealed class ForgedRecordTests : ThreatTest
     [InlineData("a reader")]
     public async Task A_file_that_no_writer_signed_is_caught(string signer)
     {
-        var file = new HandmadeFile(signer switch { "nobody" => Alice, "an outsider" => Dave, _ => Bob }, "docs/c", [1]);
+        var file =
+            new HandmadeFile(signer switch { "nobody" => Alice, "an outsider" => Dave, _ => Bob }, "docs/c", [1]);
         Line line = file.Commit(await Bob.KeyAsync());
         line = signer == "nobody" ? line with { Record = line.Record with { Signature = new byte[64] } } : line;
 
@@ -131,7 +135,8 @@ public sealed class ForgedRecordTests : ThreatTest
     [Fact]
     public async Task The_service_cannot_sign_a_new_root_for_a_file()
     {
-        Submission put = new HandmadeFile(Alice, A, [1]) { Id = (await RowAsync(A)).File }.Commit(await Bob.KeyAsync(), 1);
+        Submission put =
+            new HandmadeFile(Alice, A, [1]) { Id = (await RowAsync(A)).File }.Commit(await Bob.KeyAsync(), 1);
         History history = (await HistoryAsync()).Plus(put.Record.Verify().Body);
 
         await AssertRejectsAsync(Carol, history.Edit(lines => lines[^1] = lines[^1] with { Sealed = put.Sealed }));
@@ -174,7 +179,8 @@ public sealed class ForgedRecordTests : ThreatTest
         History history = await HistoryAsync();
         var grant = new Grant(default, [new RoleChange(Dave.Fingerprint, Role.Reader)], new WrapSet(default, 1));
 
-        await AssertRejectsAsync(Alice, signer == "a writer" ? history.Plus(Carol.Sign(grant, history.Head)) : history.Plus(grant));
+        await AssertRejectsAsync(
+            Alice, signer == "a writer" ? history.Plus(Carol.Sign(grant, history.Head)) : history.Plus(grant));
     }
 
     [Fact]

@@ -14,12 +14,15 @@ public sealed class NameTests : ThreatTest
         await Dave.Client.CreateBoxAsync("inbox", [Member.Writer("carol")]);
         await Carol.Client.GetBoxAsync("dave/inbox");
         StrongBox own = await Carol.Client.CreateBoxAsync("own");
-        CryptoniteClient impostor = await JoinAsync((await Alice.Client.Users.InviteAsync(["dave"], replace: true))[0].Value);
+        CryptoniteClient impostor =
+            await JoinAsync((await Alice.Client.Users.InviteAsync(["dave"], replace: true))[0].Value);
         await impostor.CreateBoxAsync("inbox", [Member.Writer("carol")]);
         await impostor.CreateBoxAsync("fresh", [Member.Writer("carol")]);
 
-        await AssertCaughtAsync(Carol, async () => await (await Carol.Client.GetBoxAsync("dave/inbox")).PostAsync("x", "secret"));
-        await AssertCaughtAsync(Carol, async () => await (await Carol.Client.GetBoxAsync("dave/fresh")).PostAsync("x", "secret"));
+        await AssertCaughtAsync(
+            Carol, async () => await (await Carol.Client.GetBoxAsync("dave/inbox")).PostAsync("x", "secret"));
+        await AssertCaughtAsync(
+            Carol, async () => await (await Carol.Client.GetBoxAsync("dave/fresh")).PostAsync("x", "secret"));
         await AssertCaughtAsync(Carol, () => own.Members.ShareAsync([Member.Reader("dave")]));
         await AssertCaughtAsync(Carol, () => Carol.Client.GetBoxForAsync([Member.Reader("dave")]));
 
@@ -54,12 +57,14 @@ public sealed class NameTests : ThreatTest
     [Fact]
     public async Task A_new_key_gains_no_box_by_taking_over_a_members_name()
     {
-        CryptoniteClient impostor = await JoinAsync((await Alice.Client.Users.InviteAsync(["bob"], replace: true))[0].Value);
+        CryptoniteClient impostor =
+            await JoinAsync((await Alice.Client.Users.InviteAsync(["bob"], replace: true))[0].Value);
 
         await Meters.Members.RotateAsync();
 
         await Assert.ThrowsAsync<AccessDeniedException>(() => impostor.GetBoxAsync(Meters.Id));
-        Assert.Empty(new Burglar(impostor.Session.Identity, [.. Alice.Service.Submissions], await Forger.BlocksAsync()).Loot().Paths);
+        Assert.Empty(new Burglar(
+            impostor.Session.Identity, [.. Alice.Service.Submissions], await Forger.BlocksAsync()).Loot().Paths);
     }
 
     [Theory]
@@ -77,8 +82,10 @@ public sealed class NameTests : ThreatTest
     public async Task An_invitation_used_late_is_refused()
     {
         string invitation = (await Alice.Client.Users.InviteAsync(["erin"], TimeSpan.FromHours(1)))[0].Value;
-        var later = new ServiceSettings(World.DataFolder) { Time = new FakeTimeProvider(DateTimeOffset.UtcNow.AddHours(2)) };
-        World.Configure = (_, options) => options.Embedded = async (_, _, token) => await DataFolder.OpenAsync(later, token);
+        var later =
+            new ServiceSettings(World.DataFolder) { Time = new FakeTimeProvider(DateTimeOffset.UtcNow.AddHours(2)) };
+        World.Configure =
+            (_, options) => options.Embedded = async (_, _, token) => await DataFolder.OpenAsync(later, token);
 
         await AssertRefusedAsync(Refusal.BadInvitation, () => JoinAsync(invitation));
     }

@@ -19,7 +19,8 @@ public sealed class RedirectTests : HttpTest
             (context.Response.StatusCode, context.Response.Headers.Location) = (status, target.AbsoluteUri);
             return Task.CompletedTask;
         });
-        new Home(world.Options("alice")).WriteBinding(world.Alice.Session.Binding with { Location = redirector.AbsoluteUri });
+        new Home(world.Options("alice")).WriteBinding(
+            world.Alice.Session.Binding with { Location = redirector.AbsoluteUri });
         CryptoniteClient alice = await world.OpenAsync("alice");
 
         var caught = await Assert.ThrowsAsync<IntegrityException>(() => alice.ListBoxesAsync());

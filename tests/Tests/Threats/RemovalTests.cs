@@ -3,7 +3,7 @@ using Cryptonite.Tests.Support;
 
 namespace Cryptonite.Tests.Threats;
 
-/// <summary>Someone who is being removed, or was never let in, wants to stay, with or without the service's help.</summary>
+/// <summary>Someone who is being removed, or was never let in, wants to stay.</summary>
 public sealed class RemovalTests : ThreatTest
 {
     [Fact]

@@ -52,7 +52,8 @@ public sealed class RewrittenHistoryTests : ThreatTest
     {
         History history = await HistoryAsync();
 
-        await AssertRejectsAsync(Carol, history.Edit(how == "dropped" ? lines => lines.RemoveAt(2) : lines => lines.Reverse(2, 2)));
+        await AssertRejectsAsync(
+            Carol, history.Edit(how == "dropped" ? lines => lines.RemoveAt(2) : lines => lines.Reverse(2, 2)));
     }
 
     [Fact]
@@ -97,7 +98,8 @@ public sealed class RewrittenHistoryTests : ThreatTest
 
         await AssertCaughtAsync(Alice, () => Meters.CompareCheckpointAsync(bobs));
 
-        using FileStream evidence = File.OpenRead(Assert.Single(Directory.GetFiles(Path.Join(Alice.Client.Home, "evidence"))));
+        using FileStream evidence =
+            File.OpenRead(Assert.Single(Directory.GetFiles(Path.Join(Alice.Client.Home, "evidence"))));
         Assert.True(EvidenceReport.Verify(evidence, Alice.Client.RepositoryFingerprint).ProvesFork);
     }
 
@@ -117,7 +119,8 @@ public sealed class RewrittenHistoryTests : ThreatTest
     public async Task Calling_a_box_unknown_does_not_make_a_client_forget_its_address()
     {
         await Carol.Client.GetBoxAsync("alice/meters");
-        Carol.Service.OnPage = (cursor, page) => cursor.Log == Log ? throw Refusal.NotFound.Because("no such box") : page;
+        Carol.Service.OnPage =
+            (cursor, page) => cursor.Log == Log ? throw Refusal.NotFound.Because("no such box") : page;
 
         await AssertCaughtAsync(Carol, () => Carol.Client.GetBoxAsync("alice/meters"));
 

@@ -14,7 +14,8 @@ public sealed class SecrecyTests : ThreatTest
     public async Task Nothing_that_the_service_stored_or_received_holds_a_content_a_file_name_or_a_box_name()
     {
         StrongBox box = await Alice.Client.CreateBoxAsync($"box {Marker}", [Member.Reader("bob")]);
-        var tagged = new WriteOptions { ContentType = Marker, Properties = new Dictionary<string, string> { [Marker] = Marker } };
+        Dictionary<string, string> properties = new() { [Marker] = Marker };
+        var tagged = new WriteOptions { ContentType = Marker, Properties = properties };
         await box.PostAsync($"{Marker}/{Marker}", new MemoryStream(Encoding.UTF8.GetBytes(Marker)), tagged);
         await box.PutAsync($"{Marker}/{Marker}", string.Concat(Enumerable.Repeat(Marker, 20_000)));
         await (await Bob.Client.GetBoxAsync($"alice/box {Marker}")).GetLocalAsync(Marker, World.Temp["out"]);
@@ -23,7 +24,8 @@ public sealed class SecrecyTests : ThreatTest
         await box.DeleteAsync(Marker, recursive: true);
 
         string[] files = Directory.GetFiles(World.DataFolder, "*", SearchOption.AllDirectories);
-        List<byte[]> seen = [.. Alice.Service.Received, .. Bob.Service.Received, .. files.Select(Encoding.UTF8.GetBytes), .. files.Select(Copy)];
+        List<byte[]> seen = [.. Alice.Service.Received, .. Bob.Service.Received, .. files.Select(Copy)];
+        seen.AddRange(files.Select(Encoding.UTF8.GetBytes));
 
         Assert.Contains(seen, bytes => Shows(bytes, "carol"));
         Assert.DoesNotContain(seen, bytes => Shows(bytes, Marker));
@@ -66,7 +68,8 @@ public sealed class SecrecyTests : ThreatTest
         await Meters.PostLocalAsync(source);
 
         // A salt picks the key, and nonces count from zero under it. A root stands for the ciphertext.
-        Part[] extents = [.. Alice.Service.Blocks.SelectMany(block => block.Claim.Verify(Alice.Identity.Signing.Signer).Parts)];
+        Part[] extents =
+            [.. Alice.Service.Blocks.SelectMany(block => block.Claim.Verify(Alice.Identity.Signing.Signer).Parts)];
         Assert.Distinct(extents.Where(part => part.IsExtent).DistinctBy(part => part.Root).Select(part => part.Salt));
         Assert.Equal(Hash.OfContent(content), Hash.OfContent(await (await Bob.BoxAsync()).BytesAsync("big")));
     }

@@ -31,7 +31,8 @@ internal sealed class Burglar(Identity identity, IReadOnlyList<Submission> sent,
         {
             byte[] envelope = submission.Sealed.Slice(offset, change.Claim?.Metadata.Length ?? 0).ToArray();
             offset += envelope.Length;
-            foreach (byte[] opened in keys.Select(key => Envelope.TryOpen(key, Labels.Metadata, change.File.Span, envelope)).OfType<byte[]>())
+            var attempts = keys.Select(key => Envelope.TryOpen(key, Labels.Metadata, change.File.Span, envelope));
+            foreach (byte[] opened in attempts.OfType<byte[]>())
             {
                 yield return Protocol.Decoder.Peek(opened, FileMetadata.Read);
             }
@@ -54,7 +55,8 @@ internal sealed class Burglar(Identity identity, IReadOnlyList<Submission> sent,
 
     private List<Secret> EpochKeys()
     {
-        List<NewEpoch> epochs = [.. bodies.Select(body => (body as Settle)?.Epoch ?? (body as CreateBox)?.Epoch).OfType<NewEpoch>()];
+        List<NewEpoch> epochs =
+            [.. bodies.Select(body => (body as Settle)?.Epoch ?? (body as CreateBox)?.Epoch).OfType<NewEpoch>()];
         List<byte[]?> keys =
         [
             .. from wrap in sent.SelectMany(submission => submission.Wraps.ToArray().Chunk(WrapTree.WrapLength))

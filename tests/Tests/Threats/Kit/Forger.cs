@@ -88,7 +88,8 @@ internal sealed class Forger(World world, Stores stores) : IAsyncDisposable
             Protocol.Record request = signed.Verify();
             return new ReadGrant(
                 Entry.Countersign(request, default, default, DateTimeOffset.UtcNow, Key).Stamp,
-                [.. blocks.Keys.Select(block => new BlockPass(request.Log.Box, block.Upload, block.Number, false, default))]);
+                [.. blocks.Keys.Select(
+                    block => new BlockPass(request.Log.Box, block.Upload, block.Number, false, default))]);
         };
     }
 

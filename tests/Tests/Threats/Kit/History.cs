@@ -12,7 +12,8 @@ internal sealed record Line(SignedRecord Record, ReadOnlyMemory<byte> Sealed = d
     {
         ReadOnlySpan<byte> bytes = Record.Bytes.Span;
         int at = bytes.IndexOf(old);
-        return this with { Record = Record with { Bytes = (byte[])[.. bytes[..at], .. forged, .. bytes[(at + old.Length)..]] } };
+        byte[] altered = [.. bytes[..at], .. forged, .. bytes[(at + old.Length)..]];
+        return this with { Record = Record with { Bytes = altered } };
     }
 }
 

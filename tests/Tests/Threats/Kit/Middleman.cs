@@ -3,7 +3,7 @@ using Cryptonite.Protocol;
 
 namespace Cryptonite.Tests.Threats;
 
-/// <summary>The service as one user meets it: honest until a test sets a hook, and forgetting nothing it is sent.</summary>
+/// <summary>The service as one user meets it: honest until a test sets a hook. It keeps all that it is sent.</summary>
 internal sealed class Middleman
 {
     public Func<LogCursor, LogPage, LogPage>? OnPage { get; set; }

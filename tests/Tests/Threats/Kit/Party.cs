@@ -3,7 +3,7 @@ using Cryptonite.Protocol;
 
 namespace Cryptonite.Tests.Threats;
 
-/// <summary>A user: their real client, the service as they meet it, and ways to go round the client's own checks.</summary>
+/// <summary>A user: their real client, the service as they meet it, and ways round the client's own checks.</summary>
 internal sealed record Party(string Name, CryptoniteClient Client, Middleman Service, BoxId Box)
 {
     public Fingerprint Fingerprint => Client.Session.Me;

@@ -5,8 +5,7 @@ using Cryptonite.Tests.Support;
 namespace Cryptonite.Tests.Threats;
 
 /// <summary>Alice's box "meters", which Bob reads and Carol writes, with two files in it. Dave is enrolled and is no
-/// member. Only Alice has opened the box, whose log is: create, grant, post of <see cref="A"/>, post of <see cref="B"/>.
-/// </summary>
+/// member. Only Alice has opened the box, whose log is: create, grant, post A, post B.</summary>
 public abstract class ThreatTest : IAsyncLifetime
 {
     private protected const string A = "docs/a";
@@ -88,7 +87,8 @@ public abstract class ThreatTest : IAsyncLifetime
 
     /// <summary>The action ends in the integrity error, with nothing uploaded, and no pin is lost or moved to a
     /// history other than the stored one.</summary>
-    private protected async Task<IntegrityException> AssertCaughtAsync(Party user, Func<Task> action, bool maySendBlocks = false)
+    private protected async Task<IntegrityException> AssertCaughtAsync(
+        Party user, Func<Task> action, bool maySendBlocks = false)
     {
         LogId[] logs = [LogId.Directory, Log];
         Checkpoint Pin(LogId log) => user.Client.Session.Pins.Receipt(log)?.Checkpoint ?? default;
@@ -120,7 +120,7 @@ public abstract class ThreatTest : IAsyncLifetime
         }
     }
 
-    /// <summary>The user believes nothing about the box: reading, listing and (for a writer) posting are caught.</summary>
+    /// <summary>Reading, listing and (for a writer) posting are all caught.</summary>
     private protected async Task AssertRejectedAsync(Party user, string path = A)
     {
         await AssertCaughtAsync(user, async () => await (await user.BoxAsync()).PathsAsync());
