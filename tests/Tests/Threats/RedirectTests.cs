@@ -13,7 +13,11 @@ public sealed class RedirectTests : HttpTest
     {
         await using World world = await World.StartAsync(Backend.Served);
         int followed = 0;
-        Uri target = await OtherServerAsync(context => Task.FromResult(Interlocked.Increment(ref followed)));
+        Uri target = await OtherServerAsync(_ =>
+        {
+            Interlocked.Increment(ref followed);
+            return Task.CompletedTask;
+        });
         Uri redirector = await OtherServerAsync(context =>
         {
             (context.Response.StatusCode, context.Response.Headers.Location) = (status, target.AbsoluteUri);
