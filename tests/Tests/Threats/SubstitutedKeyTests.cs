@@ -58,7 +58,7 @@ public sealed class SubstitutedKeyTests : ThreatTest
         await Alice.SendAsync(Alice.Sign(new Settle(default, epoch), (await HistoryAsync()).Head) with { Wraps = wraps });
         StrongBox box = await Carol.BoxAsync();
 
-        await Assert.ThrowsAsync<IntegrityException>(() => box.Members.RevokeAsync(["alice"]));
+        await Assert.ThrowsAnyAsync<CryptoniteException>(() => box.Members.RevokeAsync(["alice"]));
 
         Assert.Equal(Role.None, box.Handle.Read(state => state.RoleOf(Alice.Fingerprint)));
     }

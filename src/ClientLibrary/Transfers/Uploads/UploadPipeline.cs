@@ -9,8 +9,8 @@ namespace Cryptonite.Transfers.Uploads;
 /// <summary>Plan blocks → read, seal and sign them on all cores → send them side by side → commit finished files.</summary>
 internal sealed class UploadPipeline(BoxHandle box, Tally tally)
 {
-    /// <summary>About what one commit holds.</summary>
-    private const int FilesPerCommit = 2048;
+    /// <summary>With a block's worth of slack, about what one commit holds.</summary>
+    private const int FilesPerCommit = 900;
 
     /// <summary>How long a stored file may wait for others to share its commit. It bounds what a kill can undo.</summary>
     private const long CommitMilliseconds = 2000;
@@ -18,9 +18,15 @@ internal sealed class UploadPipeline(BoxHandle box, Tally tally)
     /// <summary>The same bound for a fast link: about what a served upload has in flight.</summary>
     private const long BytesPerCommit = 64 << 20;
 
+    /// <summary>One commit is sealed or replayed here while the service checks and stores the other.</summary>
+    private const int CommitsInFlight = 2;
+
     private readonly Upload upload = new(box);
     private readonly OpenJournals journals = new(box);
-    private readonly List<(OutgoingFile File, Intent Intent)> uncommitted = [];
+    private readonly Channel<List<(OutgoingFile File, Intent Intent)>> batches =
+        Stages.Channel<List<(OutgoingFile File, Intent Intent)>>(1);
+
+    private List<(OutgoingFile File, Intent Intent)> uncommitted = [];
     private long committedAt = Environment.TickCount64;
     private long uncommittedBytes;
 
@@ -71,7 +77,8 @@ internal sealed class UploadPipeline(BoxHandle box, Tally tally)
         stages.Start(token => planner.RunAsync(files, token), () => planned.Writer.Complete());
         stages.Start(settings.Workers, planned.Reader, SealAsync, () => @sealed.Writer.Complete());
         stages.Start(settings.Connections, @sealed.Reader, SendAsync, () => stored.Writer.Complete());
-        stages.Start(token => CollectAsync(stored.Reader, token));
+        stages.Start(token => CollectAsync(stored.Reader, token), () => batches.Writer.Complete());
+        stages.Start(Math.Min(CommitsInFlight, settings.Workers), batches.Reader, CommitAsync);
         await stages.CompleteAsync();
     }
 
@@ -91,11 +98,11 @@ internal sealed class UploadPipeline(BoxHandle box, Tally tally)
             if (uncommitted.Count >= FilesPerCommit || uncommittedBytes >= BytesPerCommit
                 || Environment.TickCount64 - committedAt > CommitMilliseconds)
             {
-                await CommitAsync(cancellationToken);
+                await HandOverAsync(cancellationToken);
             }
         }
 
-        await CommitAsync(cancellationToken);
+        await HandOverAsync(cancellationToken);
     }
 
     private void Finish(OutgoingFile file, UploadId id, List<Ticketed> top)
@@ -112,10 +119,20 @@ internal sealed class UploadPipeline(BoxHandle box, Tally tally)
         uncommittedBytes += file.Journal is null ? file.File?.Size ?? 0 : 0;
     }
 
-    private async Task CommitAsync(CancellationToken cancellationToken)
+    private async ValueTask HandOverAsync(CancellationToken cancellationToken)
     {
-        await new Committer(box).CommitAsync(uncommitted.ConvertAll(waiting => waiting.Intent), cancellationToken);
-        foreach ((OutgoingFile file, Intent intent) in uncommitted)
+        if (uncommitted.Count > 0)
+        {
+            await batches.Writer.WriteAsync(uncommitted, cancellationToken);
+            (uncommitted, committedAt, uncommittedBytes) = ([], Environment.TickCount64, 0);
+        }
+    }
+
+    private async ValueTask CommitAsync(
+        List<(OutgoingFile File, Intent Intent)> batch, CancellationToken cancellationToken)
+    {
+        await new Committer(box).CommitAsync(batch.ConvertAll(waiting => waiting.Intent), cancellationToken);
+        foreach ((OutgoingFile file, Intent intent) in batch)
         {
             journals.Delete(file);
             if (intent.Result is { } done)
@@ -132,9 +149,6 @@ internal sealed class UploadPipeline(BoxHandle box, Tally tally)
                 tally.Unchanged(folder);
             }
         }
-
-        uncommitted.Clear();
-        (committedAt, uncommittedBytes) = (Environment.TickCount64, 0);
     }
 
     private Task<DFile?> FolderAtAsync(string path, CancellationToken cancellationToken) =>
