@@ -30,7 +30,7 @@ internal sealed class Eviction
         Eviction eviction = session.Replica.Read(LogId.Directory, directory => new Eviction(directory, typed));
         eviction.names.ForEach(name => eviction.RequireOther(name, session.Me));
         return [.. boxes.Concat(session.Boxes.Withheld(boxes))
-            .Select(box => KeyValuePair.Create(box, eviction.In(box)))
+            .Select(box => new KeyValuePair<StrongBox, IReadOnlyList<string>>(box, eviction.In(box)))
             .Where(one => one.Value.Count > 0)];
     }
 
@@ -59,7 +59,7 @@ internal sealed class Eviction
     }
 
     // Former members count while a removal is unfinished, so that a second run finishes it.
-    private IReadOnlyList<string> In(StrongBox box) => box switch
+    private List<string> In(StrongBox box) => box switch
     {
         { Problem: not null } => names,
         { Role: < Role.Owner } => [],
