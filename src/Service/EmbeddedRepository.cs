@@ -26,5 +26,6 @@ public static class EmbeddedRepository
     /// <param name="cancellationToken">Stops the wait.</param>
     public static Task<Repository> OpenForRecoveryAsync(
         string folder, string? storage, CancellationToken cancellationToken) => Upkeep.ReadOnlyRepository.OpenAsync(
-        new ServiceSettings(folder) { Storage = storage is null ? null : StorageSpec.Parse(storage) }, cancellationToken);
+        new ServiceSettings(folder) { Storage = storage is null ? null : StorageSpec.Parse(storage) },
+        cancellationToken);
 }

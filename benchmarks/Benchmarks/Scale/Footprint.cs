@@ -9,7 +9,10 @@ internal static class Footprint
     {
         (int size, int count) = (lab.Scaled(4096), lab.Scaled(ManyFiles));
         (string, Func<Site, DataSet>, double)[] cases =
-            [($"{size} MiB", site => site.LargeFile(size), 128), ($"{count} files", site => site.SmallFiles(count), 512)];
+        [
+            ($"{size} MiB", site => site.LargeFile(size), 128),
+            ($"{count} files", site => site.SmallFiles(count), 512),
+        ];
         foreach ((string name, Func<Site, DataSet> make, double limit) in cases)
         {
             using Site site = await Site.CreateAsync(lab);
@@ -32,7 +35,8 @@ internal static class Footprint
             runs.Add((await GetOneAsync(lab, few, small, one), await GetOneAsync(lab, many, large, other)));
         }
 
-        (double usual, double crowded) = (Timing.Median(runs.Select(run => run.Few)), Timing.Median(runs.Select(run => run.Many)));
+        double usual = Timing.Median(runs.Select(run => run.Few));
+        double crowded = Timing.Median(runs.Select(run => run.Many));
         yield return new("Get of one file among 100", usual * 1000, "ms");
         yield return new($"… among {count}, in comparison", crowded / usual, "times", 1.5);
     }

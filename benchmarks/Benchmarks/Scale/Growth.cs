@@ -41,7 +41,8 @@ internal static class Growth
         {
             for (int i = 1; i <= count; i++)
             {
-                await box.PutAsync("f", new MemoryStream(BitConverter.GetBytes(i)), new() { Create = true }, lab.Interrupted);
+                using var content = new MemoryStream(BitConverter.GetBytes(i));
+                await box.PutAsync("f", content, new() { Create = true }, lab.Interrupted);
             }
         });
         await CheckAsync(lab, box, count);
@@ -52,7 +53,8 @@ internal static class Growth
     {
         await using CryptoniteClient owner = await site.OpenAsync();
         string[] names = [.. Enumerable.Range(0, count).Select(i => $"user{i}")];
-        foreach ((string name, string invitation) in await owner.Users.InviteAsync(names, cancellationToken: lab.Interrupted))
+        var invitations = await owner.Users.InviteAsync(names, cancellationToken: lab.Interrupted);
+        foreach ((string name, string invitation) in invitations)
         {
             await using CryptoniteClient user =
                 await CryptoniteClient.JoinAsync(invitation, site.Options(name), null, lab.Interrupted);

@@ -17,7 +17,8 @@ internal static class LargeFiles
         using Site site = await Site.CreateAsync(lab);
         (int size, long before) = (lab.Scaled(1024), site.StoredBytes);
         await site.RoundTripAsync(site.LargeFile(size));
-        yield return new($"Storage overhead on {size} MiB", ((site.StoredBytes - before) / MiB / size * 100) - 100, "%", 0.2);
+        double ratio = (site.StoredBytes - before) / MiB / size;
+        yield return new($"Storage overhead on {size} MiB", (ratio - 1) * 100, "%", 0.2);
     }
 
     public static async IAsyncEnumerable<Finding> RangeAsync(Lab lab)

@@ -45,9 +45,9 @@ internal sealed class Site(Lab lab, ScratchFolder folder, Invocation cli) : IDis
 
     public async Task<(Timing Post, Timing Get)> RoundTripAsync(DataSet set)
     {
-        (Timing, Timing) timings = (await Post(set).TimeAsync(lab.Interrupted), await Get(set).TimeAsync(lab.Interrupted));
+        Timing post = await Post(set).TimeAsync(lab.Interrupted), get = await Get(set).TimeAsync(lab.Interrupted);
         set.CheckCopyIn(Copies);
-        return timings;
+        return (post, get);
     }
 
     public CryptoniteOptions Options(string home = "home") =>

@@ -9,7 +9,8 @@ public static class CryptoniteRegistration
     /// <summary>Registers one <see cref="CryptoniteClient"/>, which is opened when it is first needed and logs through
     /// the container's logging. Dispose the container asynchronously, as a host does.</summary>
     /// <param name="services">The container.</param>
-    /// <param name="configure">Fills in the options, and may take services such as a pin store from the container.</param>
+    /// <param name="configure">Fills in the options, and may take services such as a pin store from the
+    /// container.</param>
     public static IServiceCollection AddCryptonite(
         this IServiceCollection services, Action<IServiceProvider, CryptoniteOptions> configure) =>
         services.AddSingleton(provider =>

@@ -3,7 +3,8 @@ using Microsoft.Extensions.Logging;
 
 namespace Cryptonite.Embedding;
 
-/// <summary>Everything that the SDK logs. No event takes text or an exception, since either could hold a name.</summary>
+/// <summary>Everything that the SDK logs. No event takes text or an exception, since either could hold a
+/// name.</summary>
 internal static partial class Events
 {
     [LoggerMessage(1, LogLevel.Information, "Opened identity {Identity} for repository {Repository}")]

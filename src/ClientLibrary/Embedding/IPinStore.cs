@@ -1,6 +1,7 @@
 namespace Cryptonite;
 
-/// <summary>Where an application keeps the pins of a home in memory: one encrypted value, such as a database row.</summary>
+/// <summary>Where an application keeps the pins of a home in memory: one encrypted value, such as a database
+/// row.</summary>
 /// <remarks>Pins are what lets a client notice a rollback or a changed key, so keep them where the repository's
 /// operator cannot replace them with an older value. Any number of clients of one identity may share a store. Each
 /// client calls it from one thread at a time, and an exception fails the call that needed it.</remarks>

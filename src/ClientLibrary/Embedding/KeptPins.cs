@@ -6,7 +6,8 @@ using Cryptonite.Replica.Sqlite;
 
 namespace Cryptonite.Embedding;
 
-/// <summary>Pins in memory that mirror an application's store: a change counts only once the store has taken it.</summary>
+/// <summary>Pins in memory that mirror an application's store: a change counts only once the store has taken
+/// it.</summary>
 /// <remarks>The stored value is an envelope under the home key, since pins hold the names of boxes.</remarks>
 internal sealed class KeptPins(IPinStore store, Secret key) : StateStore(Database.InMemory, durable: false)
 {

@@ -8,7 +8,8 @@ using Cryptonite.Service.Users;
 
 namespace Cryptonite.Service.Upkeep;
 
-/// <summary>The reading half of the service, over storage that it never changes and without the service's key.</summary>
+/// <summary>The reading half of the service, over storage that it never changes and without the service's
+/// key.</summary>
 internal sealed class ReadOnlyRepository : Repository
 {
     private readonly Stores stores;

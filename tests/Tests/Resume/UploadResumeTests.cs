@@ -88,6 +88,35 @@ public sealed class UploadResumeTests : ResumeTest
     }
 
     [Fact]
+    public async Task A_new_service_key_voids_the_tickets_so_it_starts_again()
+    {
+        await InterruptAsync(atBlock: 3);
+        File.Delete(World.Temp["data/service-key"]);
+        string key = await new RepositoryUpkeep(World.DataFolder).CreateReplacementKeyAsync();
+        CryptoniteClient alice = await World.OpenAsync("alice");
+        await alice.Users.ReplaceServiceKeyAsync(key);
+
+        await FinishAsync(await alice.GetBoxAsync("data"), sending: Blocks);
+    }
+
+    [Fact]
+    public async Task A_sync_resumes_in_both_directions()
+    {
+        Directory.CreateDirectory(World.Temp["tree"]);
+        File.WriteAllBytes(World.Temp["tree/big"], Content);
+        await BreakAsync(3, () => Box.PushAsync(World.Temp["tree"], "tree"));
+        await Box.PushAsync(World.Temp["tree"], "tree");
+        Assert.Equal(3, Tap.BlocksSent);
+
+        Tap.Fetched = _ => (Tap.BytesFetched > 4 * Block ? Tap.Cut : (Action?)null)?.Invoke();
+        await Assert.ThrowsAsync<UnreachableException>(() => Box.PullAsync("tree", World.Temp["out"]));
+        Tap.Reset();
+        await Box.PullAsync("tree", World.Temp["out"]);
+        Assert.Equal(1, Tap.BytesFetched / Block);
+        AssertSame(Content, File.ReadAllBytes(Directory.GetFiles(World.Temp["out"]).Single()));
+    }
+
+    [Fact]
     public async Task A_key_that_was_never_sent_belongs_to_the_new_epoch()
     {
         await InterruptAsync(atBlock: 3);

@@ -32,7 +32,8 @@ public sealed class CallerContextTests : TappedTest
     {
         const BindingFlags Declared = BindingFlags.Instance | BindingFlags.Static | BindingFlags.DeclaredOnly;
         static bool Leaves(MethodInfo call) => call.GetCustomAttribute<AsyncStateMachineAttribute>()?.StateMachineType
-            .GetFields(Declared | BindingFlags.NonPublic).Any(field => field.FieldType == typeof(CallerContext)) ?? false;
+            .GetFields(Declared | BindingFlags.NonPublic)
+            .Any(field => field.FieldType == typeof(CallerContext)) ?? false;
 
         Assert.Empty(
             from type in typeof(StrongBox).Assembly.ExportedTypes

@@ -59,7 +59,8 @@ public sealed class EmbeddingTests : TappedTest
     public async Task A_home_in_memory_needs_a_pin_store_of_its_own()
     {
         string identity = await ExportAsync();
-        await Assert.ThrowsAsync<InvalidInputException>(() => CryptoniteClient.OpenAsync(new() { Identity = identity }));
+        await Assert.ThrowsAsync<InvalidInputException>(
+            () => CryptoniteClient.OpenAsync(new() { Identity = identity }));
 
         pins.TrySave(null, new byte[100]);
         var refused = await Assert.ThrowsAsync<CryptoniteException>(() => OpenAsync(identity));
@@ -72,7 +73,8 @@ public sealed class EmbeddingTests : TappedTest
         var log = new Lines();
         await using ServiceProvider services = new ServiceCollection()
             .AddLogging(logging => logging.AddProvider(log).SetMinimumLevel(LogLevel.Trace))
-            .AddCryptonite(options => (options.Home, options.Embedded) = (World.Alice.Home, EmbeddedRepository.OpenAsync))
+            .AddCryptonite(options =>
+                (options.Home, options.Embedded) = (World.Alice.Home, EmbeddedRepository.OpenAsync))
             .BuildServiceProvider();
         CryptoniteClient client = services.GetRequiredService<CryptoniteClient>();
         StrongBox box = await client.CreateBoxAsync("marker-box");

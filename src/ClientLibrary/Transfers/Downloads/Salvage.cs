@@ -35,7 +35,8 @@ internal sealed class Salvage(string destination, RecoverOptions options)
             string folder = box.Name is not null && taken.Add($"{box.Creator}/{box.Name}") ? box.Name : box.Id;
             try
             {
-                await FetchAsync(box.Problem is null ? box : throw box.Problem, $"{box.Creator}/{folder}", cancellationToken);
+                StrongBox sound = box.Problem is null ? box : throw box.Problem;
+                await FetchAsync(sound, $"{box.Creator}/{folder}", cancellationToken);
             }
             catch (Exception failure) when (Tally.IsOneFiles(failure))
             {
@@ -46,7 +47,8 @@ internal sealed class Salvage(string destination, RecoverOptions options)
         return tally.Report();
     }
 
-    /// <summary>Versions that a put brought in or a delete took away, and that are not what the file holds now.</summary>
+    /// <summary>Versions that a put brought in or a delete took away, and that are not what the file holds
+    /// now.</summary>
     private static async IAsyncEnumerable<List<DFile>> EarlierAsync(
         BoxHandle box, [EnumeratorCancellation] CancellationToken cancellationToken)
     {
@@ -60,7 +62,8 @@ internal sealed class Salvage(string destination, RecoverOptions options)
     private static (List<DFile>, byte[]?) Earlier(BoxView view, byte[] after)
     {
         bool IsOnlyHistory(VersionRow version) =>
-            version.Change is ChangeKind.Post or ChangeKind.Put && view.State.File(version.File) is { IsPurged: false } now
+            version.Change is ChangeKind.Post or ChangeKind.Put
+            && view.State.File(version.File) is { IsPurged: false } now
             && !(now.IsLive && now.Content.Upload == version.Content.Upload
                 && now.Content.Parts.SequenceEqual(version.Content.Parts));
 
@@ -77,8 +80,9 @@ internal sealed class Salvage(string destination, RecoverOptions options)
         }
 
         var downloader = new Downloader(box.Handle, new GetOptions { Overwrite = options.Overwrite }, tally);
-        var live = new FolderWalk(string.Empty, recursive: true, deleted: false).PagesAsync(box.Handle, cancellationToken);
-        await downloader.FetchAsync(live, tree, file => $"{folder}/{file.Path}", cancellationToken);
+        var live = new FolderWalk(string.Empty, recursive: true, deleted: false);
+        await downloader.FetchAsync(
+            live.PagesAsync(box.Handle, cancellationToken), tree, file => $"{folder}/{file.Path}", cancellationToken);
         if (options.History)
         {
             await downloader.FetchAsync(

@@ -44,7 +44,8 @@ internal sealed class Journals(string? folder, Secret key, TimeProvider time)
         return Bytes16.Mac(tagKey.Span, RowKey.Of(text));
     }
 
-    /// <summary>Removes every stale journal, and this box's that are of no more use, with their partial files.</summary>
+    /// <summary>Removes every stale journal, and this box's that are of no more use, with their partial
+    /// files.</summary>
     public void Tidy(BoxHandle box)
     {
         if (!Directory.Exists(folder))

@@ -74,7 +74,8 @@ internal sealed class UploadJournal : IDisposable
     public void NoteStored(long index, Ticketed extent) =>
         journal.Add(new UploadStep(index, extent.Part, extent.Ticket));
 
-    /// <summary>Gives stored bytes this journal's key, and has the first sending of that key noted beforehand.</summary>
+    /// <summary>Gives stored bytes this journal's key, and has the first sending of that key noted
+    /// beforehand.</summary>
     public StoredContent Attach(StoredContent content) => content with
     {
         ContentKey = ContentKey,
