@@ -94,7 +94,7 @@ public sealed class UploadResumeTests : ResumeTest
         File.Delete(World.Temp["data/service-key"]);
         string key = await new RepositoryUpkeep(World.DataFolder).CreateReplacementKeyAsync();
         CryptoniteClient alice = await World.OpenAsync("alice");
-        await alice.Users.ReplaceServiceKeyAsync(key);
+        await alice.Users.ReplaceServiceKeyAsync(File.ReadAllText(key));
 
         await FinishAsync(await alice.GetBoxAsync("data"), sending: Blocks);
     }
