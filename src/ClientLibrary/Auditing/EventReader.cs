@@ -76,6 +76,10 @@ internal sealed class EventReader(Ledger ledger, AuditNames names)
         {
             ChangeKind.Move => made with { Operation = "mv", From = names.Path(change.File, change.Replaces) },
             ChangeKind.Restore => made with { Detail = $"from version {change.Source}" },
+
+            // A writer can name any path in a put.
+            ChangeKind.Put when names.Path(change.File, change.Replaces) is var was && was != made.Path =>
+                made with { From = was },
             _ => made,
         };
     }

@@ -84,6 +84,7 @@ internal sealed class Ledger(BoxId box) : IDisposable
             try
             {
                 AccessRules.CheckSeen(changes, entry.Record);
+                Refusal.Denied.Unless(changes.Member(entry.Author) is not null, "its author was never a member");
             }
             catch (CryptoniteException violation)
             {

@@ -61,7 +61,9 @@ internal sealed class BoxFinder(Session session)
     /// Only the service says that it was removed from them.</summary>
     public IEnumerable<StrongBox> Withheld(IEnumerable<StrongBox> shown) => handles.Values
         .Except(shown.Select(box => box.Handle))
-        .Where(box => box.Read(state => state.Box() is { Deleted: false } && state.RoleOf(session.Me) == Role.Owner))
+        .Where(box => box.Read(state => state.Box() is not { Deleted: true })
+            && session.Pins.Store.Read(box.Log, pins => Pins.Roster.Get(pins)) is { } roster
+            && roster.People.Any(one => one.Who == session.Me && one.Rank == (int)Role.Owner))
         .Select(box => new StrongBox(box, new AccessDeniedException(
             $"the service says that you are no longer a member of box {box.Id}", "check that with its other owners")));
 

@@ -36,7 +36,7 @@ internal sealed class Recovery(Session session, LogId log)
         session.Pins.Store.Change(log, pins => session.Replica.Check(log, state =>
         {
             owed = state.HeadReceipt() is null ? [] : Debts.Of(log, state, roster).All;
-            if (owed.Count == 0 && state.HeadReceipt() is not null)
+            if (owed.Count == 0 && state.HeadReceipt() is not null && !CouldReplayAPromotion(state))
             {
                 End(pins, state);
             }
@@ -46,6 +46,11 @@ internal sealed class Recovery(Session session, LogId log)
 
     /// <summary>Refuses to wrap a new key for this snapshot's members while any of them should not be there.</summary>
     public void RequireRemovals(LogState state) => Refuse(roster is null ? [] : Debts.Of(log, state, roster).Steps);
+
+    // A box's new epoch makes its lost grants stale. The directory has no such barrier, so its reset stands, owing
+    // nothing, until this history too holds every lowering that was seen.
+    private bool CouldReplayAPromotion(LogState state) => log == LogId.Directory
+        && roster!.People.Any(one => one.WasLowered && DirectoryState.Lowered.Get(state, one.Who.Hash.Span) is null);
 
     private void End(Effects pins, LogState state)
     {

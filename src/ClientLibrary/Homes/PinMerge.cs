@@ -51,10 +51,14 @@ internal sealed class PinMerge(StateStore store, Func<Task<Session>> connect)
     private static Roster? JoinRosters(IStateView newer, IStateView older, bool areRelated) =>
         (Pins.Roster.Get(newer), Pins.Roster.Get(older)) switch
         {
-            ({ } now, { } before) when areRelated && Pins.ResetMark.Get(older) is null => now.Over(before),
+            ({ } reset, { } other) when WasReset(newer) && !WasReset(older) => reset.LoweredBy(other),
+            ({ } other, { } reset) when WasReset(older) && !WasReset(newer) => reset.LoweredBy(other),
+            ({ } now, { } before) when areRelated && !WasReset(older) => now.Over(before),
             ({ } one, { } other) => one.Strictest(other),
             _ => null,
         };
+
+    private static bool WasReset(IStateView pins) => Pins.ResetMark.Get(pins) is not null;
 
     private void Merge(Effects own, PinnedLog exported)
     {
@@ -81,6 +85,12 @@ internal sealed class PinMerge(StateStore store, Func<Task<Session>> connect)
         {
             Pins.Roster.Put(own, [], joined);
             Pins.RosterAt.Delete(own, []);
+        }
+
+        // Histories that could not be compared are held to each other's removals, like a restored one.
+        if (!areRelated && ours is not null && theirs is not null && exported.Log.Kind == LogKind.Changes)
+        {
+            Pins.ResetMark.Put(own, [], new NumberRow(theirs.Position));
         }
     }
 }

@@ -29,8 +29,8 @@ internal sealed record Roster(IReadOnlyList<Standing> People, IReadOnlyList<Hash
     public static Roster Read(Decoder input) =>
         new(input.Array(2).List<Standing>(int.MaxValue), input.List(int.MaxValue, static key => key.Hash()));
 
-    /// <summary>Brings the pinned roster up to a state. After a reset it stands still until its debts are
-    /// paid.</summary>
+    /// <summary>Brings the pinned roster up to a state. After a reset it only takes further removals,
+    /// until its debts are paid.</summary>
     public static void Update(LogId log, Effects pins, LogState state)
     {
         long position = log.Kind switch
@@ -39,14 +39,23 @@ internal sealed record Roster(IReadOnlyList<Standing> People, IReadOnlyList<Hash
             LogKind.Changes => state.Box()?.ChangedAt ?? 0,
             _ => 0,
         };
-        if (position == 0 || position == Pins.RosterAt.Get(pins)?.Value || Pins.ResetMark.Get(pins) is not null)
+        if (position == 0 || position == Pins.RosterAt.Get(pins)?.Value)
         {
             return;
         }
 
         Roster seen = log == LogId.Directory ? OfDirectory(state) : OfBox(state);
-        Pins.Roster.Put(pins, [], seen.Over(Pins.Roster.Get(pins) ?? Empty));
-        Pins.RosterAt.Put(pins, [], new NumberRow(position));
+        Roster? kept = Pins.Roster.Get(pins);
+        if (Pins.ResetMark.Get(pins) is null)
+        {
+            Pins.Roster.Put(pins, [], seen.Over(kept ?? Empty));
+            Pins.RosterAt.Put(pins, [], new NumberRow(position));
+        }
+        else if (kept is not null)
+        {
+            // A box's new keys are left out: the debt is paid by a key that the roster has never seen.
+            Pins.Roster.Put(pins, [], kept.LoweredBy(log == LogId.Directory ? seen : seen with { Keys = [] }));
+        }
     }
 
     public void Write(Encoder output) => output.Array(2).List(People).List(Keys, static (list, key) => list.Hash(key));
@@ -77,6 +86,16 @@ internal sealed record Roster(IReadOnlyList<Standing> People, IReadOnlyList<Hash
         [.. People.Concat(other.People).GroupBy(one => one.Who).Select(both =>
             new Standing(both.Key, both.Min(one => one.Rank), both.Any(one => one.WasLowered)))],
         [.. Keys.Union(other.Keys)]);
+
+    /// <summary>Takes another history's removals, and trusts nobody whom only that history knows.</summary>
+    public Roster LoweredBy(Roster other)
+    {
+        HashSet<Fingerprint> known = [.. People.Select(one => one.Who)];
+        return Strictest(other with
+        {
+            People = [.. other.People.Where(one => one.Rank == 0 || known.Contains(one.Who))],
+        });
+    }
 
     // What only a lost history held is kept: the service could bring that history back.
     public Roster Over(Roster older)

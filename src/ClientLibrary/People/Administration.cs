@@ -31,7 +31,7 @@ internal sealed class Administration(Session session)
         {
             if (body is not ReplaceServiceKey)
             {
-                await TryFinishAsync(null, null, cancellationToken);
+                await TryFinishAsync(null, doubt: 0, null, cancellationToken);
             }
 
             return await session.Logs.SubmitAsync(LogId.Directory, Current().Head, body, cancellationToken);
@@ -52,10 +52,12 @@ internal sealed class Administration(Session session)
                 LogId.Directory, decided ?? Current().Head, new Demote(user.Fingerprint), cancellationToken);
         }
 
+        // An accomplice could finish the demotion first, so what led up to it is shown even then.
+        long doubt = user.IsAdministrator ? decided?.Position ?? 0 : 0;
         return user.Fingerprint != session.Me && await Retry.WhileStaleAsync(
             async () =>
             {
-                await TryFinishAsync(user.Fingerprint, confirm, cancellationToken);
+                await TryFinishAsync(user.Fingerprint, doubt, confirm, cancellationToken);
                 return true;
             },
             () => session.Logs.SyncAsync([], cancellationToken));
@@ -68,9 +70,11 @@ internal sealed class Administration(Session session)
 
     /// <summary>Finishes the pending demotion, if there is one, as of the head whose changes were shown.</summary>
     private async Task TryFinishAsync(
-        Fingerprint? demoted, Func<IReadOnlyList<string>, Task<bool>>? confirm, CancellationToken cancellationToken)
+        Fingerprint? demoted, long doubt, Func<IReadOnlyList<string>, Task<bool>>? confirm,
+        CancellationToken cancellationToken)
     {
-        (Checkpoint head, long since) = Current();
+        (Checkpoint head, long pending) = Current();
+        long since = pending == 0 ? doubt : pending;
         if (since == 0)
         {
             return;
@@ -87,7 +91,10 @@ internal sealed class Administration(Session session)
             throw Unconfirmed(entries.Select(entry => entry.Record.Body).OfType<Demote>().Last(), changes);
         }
 
-        await session.Logs.SubmitAsync(LogId.Directory, head, new FinishDemotion(), cancellationToken);
+        if (pending != 0)
+        {
+            await session.Logs.SubmitAsync(LogId.Directory, head, new FinishDemotion(), cancellationToken);
+        }
     }
 
     private CryptoniteException Unconfirmed(Demote pending, List<string> changes)

@@ -36,6 +36,24 @@ public sealed class TrustResetTests : SharingTest
     }
 
     [Fact]
+    public async Task A_removal_seen_while_a_reset_stands_is_owed_after_the_next_one()
+    {
+        await Alice.CreateBoxAsync("meters", [Member.Reader("bob"), Member.Reader("carol"), Member.Writer("dave")]);
+        await BackUpAsync();
+        await (await BoxAsync("alice")).Members.RevokeAsync(["bob"]);
+        await BoxAsync("dave");
+        await RestoreAsync();
+        await Clients["dave"].ResetTrustAsync();
+        await Alice.ResetTrustAsync();
+        await (await BoxAsync("alice")).Members.RevokeAsync(["bob", "carol"]);
+        await BoxAsync("dave");
+
+        await RestoreAsync();
+
+        Assert.Contains("revoke carol", await OwedAsync("dave"));
+    }
+
+    [Fact]
     public async Task A_writer_waits_for_an_owner_and_may_reset_long_after()
     {
         await Alice.CreateBoxAsync("meters", [Member.Reader("bob"), Member.Writer("carol"), Member.Writer("dave")]);

@@ -3,7 +3,7 @@ using Cryptonite.Tests.Support;
 using Cryptonite.Transfers;
 using Microsoft.Extensions.Time.Testing;
 
-namespace Cryptonite.Tests.Resume;
+namespace Cryptonite.Tests.Resuming;
 
 /// <summary>A file of five blocks, moved one block at a time so that the counts are exact.</summary>
 public abstract class ResumeTest : TappedTest

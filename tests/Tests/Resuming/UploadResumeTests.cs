@@ -3,7 +3,7 @@ using Cryptonite.Service.Upkeep;
 using Cryptonite.Tests.Sdk;
 using Cryptonite.Tests.Support;
 
-namespace Cryptonite.Tests.Resume;
+namespace Cryptonite.Tests.Resuming;
 
 public sealed class UploadResumeTests : ResumeTest
 {

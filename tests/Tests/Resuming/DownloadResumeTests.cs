@@ -1,7 +1,7 @@
 using Cryptonite.Tests.Sdk;
 using Cryptonite.Tests.Support;
 
-namespace Cryptonite.Tests.Resume;
+namespace Cryptonite.Tests.Resuming;
 
 public sealed class DownloadResumeTests : ResumeTest
 {
