@@ -5,7 +5,9 @@ using Cryptonite.Protocol;
 
 namespace Cryptonite;
 
-/// <summary>One identity's connection to its repository. Safe for any number of threads, and meant to be kept.</summary>
+/// <summary>
+/// One identity's connection to its repository. Safe for any number of threads, and meant to be kept.
+/// </summary>
 public sealed class CryptoniteClient : IAsyncDisposable
 {
     private CryptoniteClient(Session session) => (Session, Users) = (session, new UserDirectory(session));
@@ -29,7 +31,8 @@ public sealed class CryptoniteClient : IAsyncDisposable
     public static string FindHome(CryptoniteOptions? options = null) => new Home(options ?? new()).Folder;
 
     /// <summary>Whether the home holds an enrolled identity.</summary>
-    public static bool HasIdentity(CryptoniteOptions? options = null) => new Home(options ?? new()).ReadBinding() is { IsEnrolled: true };
+    public static bool HasIdentity(CryptoniteOptions? options = null) =>
+        new Home(options ?? new()).ReadBinding() is { IsEnrolled: true };
 
     /// <summary>Opens the identity in a home. It makes no request yet.</summary>
     /// <exception cref="NotFoundException">The home holds no identity.</exception>
@@ -48,7 +51,8 @@ public sealed class CryptoniteClient : IAsyncDisposable
     /// <param name="cancellationToken">Stops the wait. The call can be repeated.</param>
     /// <exception cref="ConflictException">The home holds an identity already.</exception>
     public static async Task<CryptoniteClient> InitAsync(
-        CryptoniteOptions options, NewIdentity? identity = null, string? folder = null, string? storage = null, CancellationToken cancellationToken = default)
+        CryptoniteOptions options, NewIdentity? identity = null, string? folder = null, string? storage = null,
+        CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
         return new(await Enrolment.InitAsync(options, identity ?? new(), folder, storage, cancellationToken));
@@ -58,14 +62,19 @@ public sealed class CryptoniteClient : IAsyncDisposable
     /// <exception cref="ConflictException">The home holds an identity already.</exception>
     /// <exception cref="AccessDeniedException">The invitation was used, cancelled or has expired.</exception>
     public static async Task<CryptoniteClient> JoinAsync(
-        string invitation, CryptoniteOptions? options = null, NewIdentity? identity = null, CancellationToken cancellationToken = default)
+        string invitation, CryptoniteOptions? options = null, NewIdentity? identity = null,
+        CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
         return new(await Enrolment.JoinAsync(options ?? new(), invitation, identity ?? new(), cancellationToken));
     }
 
-    /// <summary>Makes an identity and enrols it with a certificate from an authority that an administrator trusts.</summary>
-    /// <param name="certificates">One certificate with its private key, and any issuers between it and the root.</param>
+    /// <summary>
+    /// Makes an identity and enrols it with a certificate from an authority that an administrator trusts.
+    /// </summary>
+    /// <param name="certificates">
+    /// One certificate with its private key, and any issuers between it and the root.
+    /// </param>
     /// <param name="location">The service's URL, or an embedded repository's folder.</param>
     /// <param name="repositoryFingerprint">The repository's fingerprint, from someone other than the service.</param>
     /// <param name="options">The home.</param>
@@ -84,7 +93,9 @@ public sealed class CryptoniteClient : IAsyncDisposable
 
     /// <summary>Writes every box that an identity may read to <c>USER/BOX</c> below a folder, from storage alone. It
     /// verifies all as usual, needs no home, service or service key, and leaves no trace in the access logs.</summary>
-    /// <param name="storage">Opens the storage: <c>EmbeddedRepository.OpenForRecoveryAsync</c> in the service's package.</param>
+    /// <param name="storage">
+    /// Opens the storage: <c>EmbeddedRepository.OpenForRecoveryAsync</c> in the service's package.
+    /// </param>
     /// <param name="identity">An exported identity.</param>
     /// <param name="destination">The local folder.</param>
     /// <param name="options">The passphrase, and what to read.</param>
@@ -94,7 +105,8 @@ public sealed class CryptoniteClient : IAsyncDisposable
         RecoverOptions? options = null, CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
-        return await new Transfers.Downloads.Salvage(destination, options ?? new()).RunAsync(storage, identity, cancellationToken);
+        return await new Transfers.Downloads.Salvage(destination, options ?? new())
+            .RunAsync(storage, identity, cancellationToken);
     }
 
     /// <summary>Splits <c>BOX:PATH</c>, a bare box, or a file's id into a box's address and a path in it.</summary>
@@ -102,7 +114,9 @@ public sealed class CryptoniteClient : IAsyncDisposable
         ? (id.Box.ToString(), address)
         : address.Split(':', 2) is [var box, var path] ? (box, path) : (address, string.Empty);
 
-    /// <summary>This identity as the directory last showed it. It needs no connection unless the cache was deleted.</summary>
+    /// <summary>
+    /// This identity as the directory last showed it. It needs no connection unless the cache was deleted.
+    /// </summary>
     public async Task<User> WhoAmIAsync(CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
@@ -138,7 +152,9 @@ public sealed class CryptoniteClient : IAsyncDisposable
     {
         await CallerContext.Leave();
         return await Session.Boxes.FindAsync(address, cancellationToken) ?? throw new NotFoundException(
-            address.Contains('/', StringComparison.Ordinal) ? $"no box {address} is shared with you" : $"you have no box named {address}",
+            address.Contains('/', StringComparison.Ordinal)
+                ? $"no box {address} is shared with you"
+                : $"you have no box named {address}",
             "\"cryptonite ls\" lists your boxes; someone else's is written USER/BOX");
     }
 

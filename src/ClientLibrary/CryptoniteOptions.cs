@@ -5,7 +5,9 @@ namespace Cryptonite;
 /// <summary>Where a client keeps its identity, and how it reaches its repository.</summary>
 public sealed class CryptoniteOptions
 {
-    /// <summary>The home folder. By default <c>CRYPTONITE_HOME</c>, or else the platform's per-user data folder.</summary>
+    /// <summary>
+    /// The home folder. By default <c>CRYPTONITE_HOME</c>, or else the platform's per-user data folder.
+    /// </summary>
     public string? Home { get; set; }
 
     /// <summary>An exported identity, for a home that lives in memory instead of a folder. It needs
@@ -15,7 +17,9 @@ public sealed class CryptoniteOptions
     /// <summary>Keeps the pins of a home in memory.</summary>
     public IPinStore? PinStore { get; set; }
 
-    /// <summary>Receives events in the category <c>Cryptonite</c>. They hold ids and counts, never names or keys.</summary>
+    /// <summary>
+    /// Receives events in the category <c>Cryptonite</c>. They hold ids and counts, never names or keys.
+    /// </summary>
     public ILoggerFactory? LoggerFactory { get; set; }
 
     /// <summary>Asked for the passphrase when the identity has one.</summary>

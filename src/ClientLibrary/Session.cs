@@ -79,7 +79,8 @@ internal sealed class Session : IAsyncDisposable
         var home = new Home(options);
         (Binding binding, StoredIdentity stored) = home.RequireEnrolled();
         Identity identity = await stored.OpenAsync(options, cancellationToken);
-        return new Session(home, options, identity, await binding.ConnectAsync(home, options, null, cancellationToken), binding);
+        return new Session(
+            home, options, identity, await binding.ConnectAsync(home, options, null, cancellationToken), binding);
     }
 
     /// <summary>Durably changes what the home says about its repository. The open connection stays as it is.</summary>
@@ -93,9 +94,12 @@ internal sealed class Session : IAsyncDisposable
         (Binding, credential) = (binding, null);
     }
 
-    public Record Sign(LogId log, Checkpoint seen, RecordBody body) => Record.Sign(Identity.Signing, Binding.Repository, log, seen, body);
+    public Record Sign(LogId log, Checkpoint seen, RecordBody body) =>
+        Record.Sign(Identity.Signing, Binding.Repository, log, seen, body);
 
-    /// <summary>Calls the repository with a credential that is valid by its clock, however wrong this machine's is.</summary>
+    /// <summary>
+    /// Calls the repository with a credential that is valid by its clock, however wrong this machine's is.
+    /// </summary>
     public async Task<T> CallAsync<T>(Func<Repository, Credential, Task<T>> call, CancellationToken cancellationToken)
     {
         try
@@ -133,7 +137,8 @@ internal sealed class Session : IAsyncDisposable
     private Credential CurrentCredential()
     {
         DateTimeOffset now = time.GetUtcNow() + clockError;
-        return credential is { } current && current.Expires > (now + (Limits.CredentialLifetime / 2)).ToUnixTimeMilliseconds()
+        return credential is { } current
+            && current.Expires > (now + (Limits.CredentialLifetime / 2)).ToUnixTimeMilliseconds()
             ? current
             : credential = Credential.Issue(Identity.Signing, Binding.Repository, now + Limits.CredentialLifetime);
     }

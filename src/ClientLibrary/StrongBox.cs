@@ -25,7 +25,9 @@ public sealed class StrongBox
     /// <summary>The hash of the box's first record.</summary>
     public string Id => Handle.Id.ToString();
 
-    /// <summary>What finds it again: <c>BOX</c> for one's own, <c>USER/BOX</c> for another's, and the id for an auditor.</summary>
+    /// <summary>
+    /// What finds it again: <c>BOX</c> for one's own, <c>USER/BOX</c> for another's, and the id for an auditor.
+    /// </summary>
     public string Address { get; }
 
     /// <summary>Its name. Null for an auditor.</summary>
@@ -47,7 +49,9 @@ public sealed class StrongBox
 
     internal Fingerprint CreatorKey { get; }
 
-    /// <summary>Creates a file from a stream, read from its position to its end. Nothing is visible unless all of it is stored.</summary>
+    /// <summary>
+    /// Creates a file from a stream, read from its position to its end. Nothing is visible unless all of it is stored.
+    /// </summary>
     /// <exception cref="ConflictException">The path is taken.</exception>
     public async Task<DFile> PostAsync(
         string path, Stream content, WriteOptions? options = null, CancellationToken cancellationToken = default)
@@ -68,7 +72,9 @@ public sealed class StrongBox
     /// <summary>Creates a file, or a folder's whole tree, from the local disk. It never overwrites, and skips what is
     /// stored already, so an interrupted call can be repeated.</summary>
     /// <param name="source">The local file or folder.</param>
-    /// <param name="path">Where it goes: exactly there, or under its own name if this is empty or ends in <c>/</c>.</param>
+    /// <param name="path">
+    /// Where it goes: exactly there, or under its own name if this is empty or ends in <c>/</c>.
+    /// </param>
     /// <param name="options">How to follow the transfer, and what to store with each file.</param>
     /// <param name="cancellationToken">Stops the transfer. Files that were committed stay.</param>
     /// <returns>For a tree, the files that failed are listed. A single file's failure is thrown.</returns>
@@ -87,7 +93,9 @@ public sealed class StrongBox
         return await new Uploader(Handle, options).PutAsync(source, path, cancellationToken);
     }
 
-    /// <summary>Writes a file to a stream. Only verified bytes are written; after a failure, a verified beginning may have been.</summary>
+    /// <summary>
+    /// Writes a file to a stream. Only verified bytes are written; after a failure, a verified beginning may have been.
+    /// </summary>
     public async Task<DFile> GetAsync(
         string path, Stream destination, GetOptions? options = null, CancellationToken cancellationToken = default)
     {
@@ -97,8 +105,10 @@ public sealed class StrongBox
 
     /// <summary>Fetches a file or a tree to the local disk. Each file appears whole or not at all.</summary>
     /// <param name="path">The file or folder. Empty for the whole box.</param>
-    /// <param name="destination">Exactly where it goes, except that a file goes inside an existing folder. Null for its own
-    /// name in the current folder.</param>
+    /// <param name="destination">
+    /// Exactly where it goes, except that a file goes inside an existing folder. Null for its own name in the current
+    /// folder.
+    /// </param>
     /// <param name="options">What to fetch, whether to overwrite, and how to follow the transfer.</param>
     /// <param name="cancellationToken">Stops the transfer. Files that were finished stay.</param>
     /// <returns>For a tree, the files that failed are listed. A single file's failure is thrown.</returns>
@@ -146,17 +156,21 @@ public sealed class StrongBox
     /// <param name="deleted">Whether to list deleted files instead of live ones.</param>
     /// <param name="cancellationToken">Stops the listing.</param>
     public IAsyncEnumerable<DFile> ListAsync(
-        string path = "", bool recursive = false, bool deleted = false, CancellationToken cancellationToken = default) =>
+        string path = "", bool recursive = false, bool deleted = false,
+        CancellationToken cancellationToken = default) =>
         CallerContext.Leave(WalkAsync(path, recursive, deleted, cancellationToken), cancellationToken);
 
     /// <summary>Deletes a file or a tree, keeping its history.</summary>
     /// <param name="path">The file or folder.</param>
     /// <param name="recursive">Must be true for a folder that holds anything.</param>
-    /// <param name="purge">Also erases every version, name and key from storage, for good. It covers files that were deleted there before.</param>
+    /// <param name="purge">
+    /// Also erases every version, name and key from storage, for good. It covers files that were deleted there before.
+    /// </param>
     /// <param name="options">How to follow the deletion.</param>
     /// <param name="cancellationToken">Stops the deletion. What was committed stays deleted.</param>
     public async Task<TransferReport> DeleteAsync(
-        string path, bool recursive = false, bool purge = false, TransferOptions? options = null, CancellationToken cancellationToken = default)
+        string path, bool recursive = false, bool purge = false, TransferOptions? options = null,
+        CancellationToken cancellationToken = default)
     {
         await CallerContext.Leave();
         return await new Deleter(Handle, purge, new Tally(options)).DeleteAsync(path, recursive, cancellationToken);

@@ -5,7 +5,8 @@ namespace Cryptonite.Replica;
 /// <summary>The only way from untrusted entries into a replica.</summary>
 internal static class Replay
 {
-    public const string Hint = "the service or its storage is damaged or dishonest: tell the repository's administrator";
+    public const string Hint =
+        "the service or its storage is damaged or dishonest: tell the repository's administrator";
 
     /// <summary>Below this many entries, handing work to other threads costs more than it saves.</summary>
     private const int ParallelEntries = 8;
@@ -34,12 +35,16 @@ internal static class Replay
         // What follows a raise of the rules need not be readable, and must not hide that record.
         int bad = Array.FindIndex(failures, failure => failure is not null);
         int raise = Array.FindIndex(entries, entry => entry?.Record.Body is RaiseRules);
-        return bad < 0 ? entries : raise >= 0 && raise < bad ? entries[..(raise + 1)] : throw Broken(log, "an entry", failures[bad]!);
+        return bad < 0 ? entries
+            : raise >= 0 && raise < bad ? entries[..(raise + 1)]
+            : throw Broken(log, "an entry", failures[bad]!);
     }
 
     /// <summary>Runs the rules over consecutive entries and checks the last one's receipt. Entries that the replica
     /// has already, because another thread or process was faster, are only compared.</summary>
-    /// <exception cref="IntegrityException">An entry breaks a rule, or the service did not sign the receipt.</exception>
+    /// <exception cref="IntegrityException">
+    /// An entry breaks a rule, or the service did not sign the receipt.
+    /// </exception>
     public static void Apply(LogState state, IReadOnlyList<Entry> entries, RuleContext context)
     {
         long head = state.Head().Position;
@@ -51,7 +56,8 @@ internal static class Replay
             {
                 if (entry.Position <= head && last is null)
                 {
-                    Refusal.Damaged.Unless(state.Includes(entry.Checkpoint), "it differs from the entry seen there before");
+                    Refusal.Damaged.Unless(
+                        state.Includes(entry.Checkpoint), "it differs from the entry seen there before");
                     continue;
                 }
 
@@ -66,7 +72,9 @@ internal static class Replay
 
         if (last is not null)
         {
-            RequireIssued(context.Log.Kind == LogKind.Directory ? batch.Directory()!.Anchor : context.Anchor, context.Log, last.Receipt);
+            RequireIssued(
+                context.Log.Kind == LogKind.Directory ? batch.Directory()!.Anchor : context.Anchor, context.Log,
+                last.Receipt);
             state.Apply(batch);
         }
     }
@@ -75,7 +83,8 @@ internal static class Replay
     {
         if (!anchor.Issued(log, receipt))
         {
-            throw new IntegrityException($"entry {receipt.Position} of {log} is not signed with the service's key", Hint);
+            throw new IntegrityException(
+                $"entry {receipt.Position} of {log} is not signed with the service's key", Hint);
         }
     }
 

@@ -31,7 +31,9 @@ internal class StateStore : IDisposable
         }
     }
 
-    /// <summary>Opens a replica in <paramref name="folder"/>. One that SQLite finds damaged is started afresh.</summary>
+    /// <summary>
+    /// Opens a replica in <paramref name="folder"/>. One that SQLite finds damaged is started afresh.
+    /// </summary>
     public static StateStore OpenCache(string folder)
     {
         Disk.CreatePrivateFolder(folder);
@@ -53,7 +55,8 @@ internal class StateStore : IDisposable
     public T Read<T>(LogId log, Func<LogState, T> read) => Transact(write: false, () => read(Open(log, create: false)));
 
     /// <summary>Runs <paramref name="write"/> alone, and keeps its changes only if it returns.</summary>
-    public T Write<T>(LogId log, Func<LogState, T> write) => Transact(write: true, () => write(Open(log, create: true)));
+    public T Write<T>(LogId log, Func<LogState, T> write) =>
+        Transact(write: true, () => write(Open(log, create: true)));
 
     public void Write(LogId log, Action<LogState> write) => Write(log, state =>
     {

@@ -26,9 +26,12 @@ internal sealed class RepositoryService : Repository
     private readonly AuditManager audit;
 
     /// <summary>Takes over the stores, the key and the replica, and disposes them.</summary>
-    /// <param name="onRepository">Hears which repository storage holds, as soon as it holds one, and may refuse it.</param>
+    /// <param name="onRepository">
+    /// Hears which repository storage holds, as soon as it holds one, and may refuse it.
+    /// </param>
     public RepositoryService(
-        Stores stores, ServiceKey key, StateStore replica, ServiceSettings settings, Action<TrustAnchor>? onRepository = null)
+        Stores stores, ServiceKey key, StateStore replica, ServiceSettings settings,
+        Action<TrustAnchor>? onRepository = null)
     {
         (this.stores, this.key, this.replica, time) = (stores, key, replica, settings.Time);
         replicas = new LogReplicas(stores.Logs, replica, onRepository);
@@ -44,10 +47,12 @@ internal sealed class RepositoryService : Repository
         audit = new AuditManager(replicas, appender, gatekeeper, outlet);
     }
 
-    internal override Invitation SetupInvitation => new(null, default, default, null, key.SetupSeed(), key.Signing.Signer);
+    internal override Invitation SetupInvitation =>
+        new(null, default, default, null, key.SetupSeed(), key.Signing.Signer);
 
     /// <summary>Throws unless storage answers and the directory verifies.</summary>
-    public Task CheckReadyAsync(CancellationToken cancellationToken) => replicas.RefreshAsync(LogId.Directory, cancellationToken);
+    public Task CheckReadyAsync(CancellationToken cancellationToken) =>
+        replicas.RefreshAsync(LogId.Directory, cancellationToken);
 
     public async Task<bool> IsFoundedAsync(CancellationToken cancellationToken)
     {
@@ -67,55 +72,69 @@ internal sealed class RepositoryService : Repository
         key.Dispose();
     }
 
-    internal override Task<DateTimeOffset> GetTimeAsync(CancellationToken cancellationToken) => Task.FromResult(time.GetUtcNow());
+    internal override Task<DateTimeOffset> GetTimeAsync(CancellationToken cancellationToken) =>
+        Task.FromResult(time.GetUtcNow());
 
     internal override async Task<IReadOnlyList<LogPage>> ReadLogsAsync(
         Credential credential, IReadOnlyList<LogCursor> cursors, CancellationToken cancellationToken) =>
-        await reader.ReadAsync(await gatekeeper.AdmitAsync(credential, newest: true, cancellationToken), cursors, cancellationToken);
+        await reader.ReadAsync(
+            await gatekeeper.AdmitAsync(credential, newest: true, cancellationToken), cursors, cancellationToken);
 
-    internal override async Task<Appended> AppendAsync(Credential credential, Submission submission, CancellationToken cancellationToken)
+    internal override async Task<Appended> AppendAsync(
+        Credential credential, Submission submission, CancellationToken cancellationToken)
     {
         Record record = OwnRecord(credential, submission.Record);
-        Refusal.Malformed.Unless(record.Log.Kind is LogKind.Directory or LogKind.Changes, "users do not append to that log");
+        Refusal.Malformed.Unless(
+            record.Log.Kind is LogKind.Directory or LogKind.Changes, "users do not append to that log");
         Stamp stamp = record.Log == LogId.Directory
             ? await directory.AppendAsync(credential, record, submission, cancellationToken)
-            : await ForMemberAsync(credential, record, () => boxes.AppendAsync(record, submission, cancellationToken), cancellationToken);
+            : await ForMemberAsync(
+                credential, record, () => boxes.AppendAsync(record, submission, cancellationToken), cancellationToken);
         var cursor = new LogCursor(record.Log, submission.After);
-        return new Appended(stamp, await reader.EntriesAsync(cursor, stamp.Position - 1, Limits.PageBytes, cancellationToken));
+        return new Appended(
+            stamp, await reader.EntriesAsync(cursor, stamp.Position - 1, Limits.PageBytes, cancellationToken));
     }
 
-    internal override Task<ReadGrant> RequestReadAsync(Credential credential, SignedRecord request, CancellationToken cancellationToken)
+    internal override Task<ReadGrant> RequestReadAsync(
+        Credential credential, SignedRecord request, CancellationToken cancellationToken)
     {
         Record record = OwnRecord(credential, request);
-        return ForMemberAsync(credential, record, () => audit.GrantReadAsync(record, cancellationToken), cancellationToken);
+        return ForMemberAsync(
+            credential, record, () => audit.GrantReadAsync(record, cancellationToken), cancellationToken);
     }
 
-    internal override Task<ReadOnlyMemory<byte>> ReadWrapAsync(Credential credential, WrapRequest request, CancellationToken cancellationToken) =>
+    internal override Task<ReadOnlyMemory<byte>> ReadWrapAsync(
+        Credential credential, WrapRequest request, CancellationToken cancellationToken) =>
         outlet.ReadWrapAsync(credential, request, cancellationToken);
 
     internal override Task<IReadOnlyList<Bytes16>> PutBlockAsync(
         Credential credential, SignedClaim claim, ReadOnlyMemory<byte> block, CancellationToken cancellationToken) =>
         intake.PutAsync(credential, claim, block, cancellationToken);
 
-    internal override Task<IndexReply> ReadIndexAsync(Credential credential, IndexRequest request, CancellationToken cancellationToken) =>
+    internal override Task<IndexReply> ReadIndexAsync(
+        Credential credential, IndexRequest request, CancellationToken cancellationToken) =>
         outlet.ReadIndexAsync(credential, request, cancellationToken);
 
     internal override Task ReadBlockAsync(
-        Credential credential, BlockPass pass, int offset, Memory<byte> destination, CancellationToken cancellationToken) =>
+        Credential credential, BlockPass pass, int offset, Memory<byte> destination,
+        CancellationToken cancellationToken) =>
         outlet.ReadAsync(credential, pass, offset, destination, cancellationToken);
 
-    internal override Task<BlockPass> RenewPassAsync(Credential credential, BlockPass pass, CancellationToken cancellationToken) =>
+    internal override Task<BlockPass> RenewPassAsync(
+        Credential credential, BlockPass pass, CancellationToken cancellationToken) =>
         outlet.RenewAsync(credential, pass, cancellationToken);
 
     private Record OwnRecord(Credential credential, SignedRecord signed)
     {
         Fingerprint caller = gatekeeper.Identify(credential);
         Record record = signed.Verify();
-        Refusal.Denied.Unless(record.Signer.Fingerprint == caller, "the record is signed by someone other than the caller");
+        Refusal.Denied.Unless(
+            record.Signer.Fingerprint == caller, "the record is signed by someone other than the caller");
         return record;
     }
 
-    private async Task<T> ForMemberAsync<T>(Credential credential, Record record, Func<Task<T>> attempt, CancellationToken cancellationToken)
+    private async Task<T> ForMemberAsync<T>(
+        Credential credential, Record record, Func<Task<T>> attempt, CancellationToken cancellationToken)
     {
         await gatekeeper.AdmitAsync(credential, newest: true, cancellationToken);
         Refusal.Malformed.Unless(record.Repository == credential.Repository, "the record is for another repository");

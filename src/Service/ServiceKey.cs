@@ -20,7 +20,9 @@ internal sealed class ServiceKey(Secret seed, Hash replacementFor = default) : I
         return new ServiceKey(seed, replacementFor);
     }
 
-    /// <summary>Makes a key file unless there is one. Of several processes that race, one wins and all read its key.</summary>
+    /// <summary>
+    /// Makes a key file unless there is one. Of several processes that race, one wins and all read its key.
+    /// </summary>
     public static bool CreateFile(string path, Hash replacementFor = default)
     {
         using var key = new ServiceKey(Secret.Random(), replacementFor);
@@ -51,7 +53,10 @@ internal sealed class ServiceKey(Secret seed, Hash replacementFor = default) : I
     /// <summary>Says that this member's request for the block is in the access log.</summary>
     public Bytes16 PassMac(BlockPass pass, Fingerprint reader) => Bytes16.Mac(
         passKey.Span,
-        [.. pass.Box.Hash.Span, .. RowKey.Of(pass.Upload.Value, pass.Number), (byte)(pass.IsIndex ? 1 : 0), .. reader.Hash.Span]);
+        [
+            .. pass.Box.Hash.Span, .. RowKey.Of(pass.Upload.Value, pass.Number), (byte)(pass.IsIndex ? 1 : 0),
+            .. reader.Hash.Span
+        ]);
 
     public void Dispose()
     {

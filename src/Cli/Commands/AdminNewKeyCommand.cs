@@ -10,6 +10,8 @@ internal sealed class AdminNewKeyCommand() : AdminCommand(
         string path = await Upkeep(run).CreateReplacementKeyAsync(run.Token);
         run.Output.Result(path, json => json.WriteString("keyFile", path));
         run.Output.Flush();
-        Notices.Say($"Start the service, then as an administrator: cryptonite repo replace-service-key {Escaping.ForShell(path)}");
+        Notices.Say(
+            "Start the service, then as an administrator: "
+            + $"cryptonite repo replace-service-key {Escaping.ForShell(path)}");
     }
 }

@@ -109,7 +109,8 @@ internal sealed class BoxFinder(Session session)
     {
         await session.Logs.SyncAsync([List], cancellationToken);
         Fingerprint creator = user is null ? session.Me : session.Names.Resolve([user])[0].Fingerprint;
-        List<StrongBox> boxes = await OpenAllAsync(creator == session.Me ? OwnNamed(name) : Listed(creator), cancellationToken);
+        List<StrongBox> boxes =
+            await OpenAllAsync(creator == session.Me ? OwnNamed(name) : Listed(creator), cancellationToken);
         return boxes.FindAll(box => box.CreatorKey == creator && box.Name == name) switch
         {
             [var only] => only,

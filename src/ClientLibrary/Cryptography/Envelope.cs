@@ -13,17 +13,20 @@ internal static class Envelope
 
     private static ReadOnlySpan<byte> Nonce => [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
 
-    public static byte[] Seal(Secret key, ReadOnlySpan<byte> label, ReadOnlySpan<byte> context, ReadOnlySpan<byte> plaintext)
+    public static byte[] Seal(
+        Secret key, ReadOnlySpan<byte> label, ReadOnlySpan<byte> context, ReadOnlySpan<byte> plaintext)
     {
         var envelope = new byte[plaintext.Length + Overhead];
         Bytes16.Random().Span.CopyTo(envelope);
         using AesGcm cipher = Cipher(key, label, envelope.AsSpan(..Bytes16.Length));
-        cipher.Encrypt(Nonce, plaintext, envelope.AsSpan(Bytes16.Length..^TagLength), envelope.AsSpan(^TagLength..), context);
+        cipher.Encrypt(
+            Nonce, plaintext, envelope.AsSpan(Bytes16.Length..^TagLength), envelope.AsSpan(^TagLength..), context);
         return envelope;
     }
 
     /// <returns>Null unless the envelope was sealed under this key, label and context.</returns>
-    public static byte[]? TryOpen(Secret key, ReadOnlySpan<byte> label, ReadOnlySpan<byte> context, ReadOnlySpan<byte> envelope)
+    public static byte[]? TryOpen(
+        Secret key, ReadOnlySpan<byte> label, ReadOnlySpan<byte> context, ReadOnlySpan<byte> envelope)
     {
         if (envelope.Length < Overhead)
         {

@@ -20,24 +20,31 @@ internal sealed class EpochKey
 
     public int Number { get; }
 
-    /// <summary>Public, and signed in the epoch's record. It pins down the key, and which box and epoch it is for.</summary>
+    /// <summary>
+    /// Public, and signed in the epoch's record. It pins down the key, and which box and epoch it is for.
+    /// </summary>
     public Hash Commitment { get; }
 
-    /// <summary>What a commitment is bound to, so that nobody can copy one, with its wraps, into a box of their own
-    /// and have a member share the key onwards. The first epoch comes before the box's id; its creator knows that key.</summary>
+    /// <summary>
+    /// What a commitment is bound to, so that nobody can copy one, with its wraps, into a box of their own and have a
+    /// member share the key onwards. The first epoch comes before the box's id; its creator knows that key.
+    /// </summary>
     public static Hash Scope(int number, BoxId box, Fingerprint creator) => number == 1 ? creator.Hash : box.Hash;
 
     public static EpochKey Random(int number, Hash scope) => new(Secret.Random(), number, scope);
 
     /// <returns>Null unless the wrap holds the very key that the epoch's record commits to.</returns>
-    public static EpochKey? TryUnwrap(Identity identity, ReadOnlySpan<byte> wrap, int number, Hash scope, Hash commitment)
+    public static EpochKey? TryUnwrap(
+        Identity identity, ReadOnlySpan<byte> wrap, int number, Hash scope, Hash commitment)
     {
         var key = new byte[Secret.Length];
         bool opened = Hpke.TryOpen(identity.WrapKey, Info(commitment, identity.Fingerprint), wrap[Hash.Length..], key);
         return Committed(opened ? key : null, number, scope, commitment);
     }
 
-    /// <summary>Wraps the key for each recipient, on all cores. The wraps come end to end, in the recipients' order.</summary>
+    /// <summary>
+    /// Wraps the key for each recipient, on all cores. The wraps come end to end, in the recipients' order.
+    /// </summary>
     public byte[] WrapFor(IReadOnlyList<(Fingerprint Fingerprint, ReadOnlyMemory<byte> WrapKey)> recipients)
     {
         var wraps = new byte[recipients.Count * WrapTree.WrapLength];
@@ -59,14 +66,16 @@ internal sealed class EpochKey
         return wraps;
     }
 
-    public byte[] SealPrevious(EpochKey previous) => Envelope.Seal(Secret, Labels.PreviousEpoch, [], previous.Secret.Span);
+    public byte[] SealPrevious(EpochKey previous) =>
+        Envelope.Seal(Secret, Labels.PreviousEpoch, [], previous.Secret.Span);
 
     public EpochKey? TryOpenPrevious(ReadOnlySpan<byte> sealedPrevious, Hash scope, Hash commitment) =>
         Committed(Envelope.TryOpen(Secret, Labels.PreviousEpoch, [], sealedPrevious), Number - 1, scope, commitment);
 
     public Bytes16 TagPath(string path) => Bytes16.Mac(pathTagKey.Span, RowKey.Of(path));
 
-    private static byte[] Info(Hash commitment, Fingerprint recipient) => [.. Labels.Wrap, .. commitment.Span, .. recipient.Hash.Span];
+    private static byte[] Info(Hash commitment, Fingerprint recipient) =>
+        [.. Labels.Wrap, .. commitment.Span, .. recipient.Hash.Span];
 
     private static EpochKey? Committed(byte[]? bytes, int number, Hash scope, Hash commitment)
     {

@@ -5,7 +5,9 @@ using Cryptonite.Protocol;
 namespace Cryptonite.Cryptography;
 
 /// <summary>Seals and opens extents in place. <see cref="ExtentLayout"/> gives the bytes.</summary>
-/// <remarks>An extent's key comes from the content key and its salt, and a segment's nonce is its number there.</remarks>
+/// <remarks>
+/// An extent's key comes from the content key and its salt, and a segment's nonce is its number there.
+/// </remarks>
 internal static class ExtentCipher
 {
     /// <summary>Encrypts the first <paramref name="length"/> bytes, and writes the table after them.</summary>
@@ -27,7 +29,9 @@ internal static class ExtentCipher
         return same;
     }
 
-    /// <summary>The one verifier: checks a run of segments against the signed root, and only then decrypts it.</summary>
+    /// <summary>
+    /// The one verifier: checks a run of segments against the signed root, and only then decrypts it.
+    /// </summary>
     /// <param name="contentKey">The version's key.</param>
     /// <param name="extent">The part, from a verified commit or index block.</param>
     /// <param name="table">The extent's whole table.</param>
@@ -37,7 +41,8 @@ internal static class ExtentCipher
     {
         if (!ExtentLayout.Matches(extent, table, first, segments))
         {
-            throw new IntegrityException("its stored bytes are not the ones that its writer signed", Replica.Replay.Hint);
+            throw new IntegrityException(
+                "its stored bytes are not the ones that its writer signed", Replica.Replay.Hint);
         }
 
         using AesGcm cipher = Envelope.Cipher(contentKey, Labels.Extent, extent.Salt.Span);
@@ -53,7 +58,8 @@ internal static class ExtentCipher
         }
         catch (AuthenticationTagMismatchException)
         {
-            throw new IntegrityException("its writer signed bytes that do not decrypt", "ask its writer to store it again");
+            throw new IntegrityException(
+                "its writer signed bytes that do not decrypt", "ask its writer to store it again");
         }
     }
 

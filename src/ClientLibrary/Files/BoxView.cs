@@ -5,7 +5,9 @@ using Cryptonite.Replica;
 
 namespace Cryptonite.Files;
 
-/// <summary>One snapshot of a box, decrypted on demand. It is valid only inside the callback that receives it.</summary>
+/// <summary>
+/// One snapshot of a box, decrypted on demand. It is valid only inside the callback that receives it.
+/// </summary>
 internal sealed class BoxView(BoxHandle box, LogState state, EpochKey? key)
 {
     private string? address;
@@ -37,7 +39,8 @@ internal sealed class BoxView(BoxHandle box, LogState state, EpochKey? key)
 
     public string NameOf(Fingerprint user) => box.Session.Names.NameOf(state, user);
 
-    public EpochKey? KeyOf(VersionRow version) => key is null ? null : box.Keys.Find(state, key, version.Metadata.Epoch);
+    public EpochKey? KeyOf(VersionRow version) =>
+        key is null ? null : box.Keys.Find(state, key, version.Metadata.Epoch);
 
     public FileMetadata? TryOpen(VersionRow version) => KeyOf(version) is { } sealedUnder
         ? FileMetadata.TryOpen(sealedUnder, version.File, version.Metadata.Sealed.Span)
@@ -74,7 +77,9 @@ internal sealed class BoxView(BoxHandle box, LogState state, EpochKey? key)
         return files.Count < 2 ? files : [.. files.OrderBy(ClaimedAt)];
     }
 
-    /// <summary>Refuses to look anything up by name while a name is withheld, since that could change every answer.</summary>
+    /// <summary>
+    /// Refuses to look anything up by name while a name is withheld, since that could change every answer.
+    /// </summary>
     public void RequireNames()
     {
         _ = Key;
@@ -83,8 +88,10 @@ internal sealed class BoxView(BoxHandle box, LogState state, EpochKey? key)
             throw missing.Value == default
                 ? new IntegrityException($"the sealed name of box {box.Id} is missing or altered", Replay.Hint)
                 : new IntegrityException(
-                    $"sealed metadata of file {new FileId(box.Id, missing.Value)} is missing or altered, and nobody purged it",
-                    "have the storage restored; or an owner can give the file up with \"cryptonite delete --purge ID\"");
+                    $"sealed metadata of file {new FileId(box.Id, missing.Value)} is missing or altered, "
+                        + "and nobody purged it",
+                    "have the storage restored; or an owner can give the file up with "
+                        + "\"cryptonite delete --purge ID\"");
         }
 
         namesChecked = true;
@@ -94,7 +101,8 @@ internal sealed class BoxView(BoxHandle box, LogState state, EpochKey? key)
     private long ClaimedAt(DFile file)
     {
         VersionRow first = file.Row!;
-        while (state.Version(first.File, first.Number - 1) is { IsLive: true } earlier && TryOpen(earlier)?.Path == file.Path)
+        while (state.Version(first.File, first.Number - 1) is { IsLive: true } earlier
+            && TryOpen(earlier)?.Path == file.Path)
         {
             first = earlier;
         }

@@ -7,7 +7,9 @@ using Cryptonite.Protocol;
 
 namespace Cryptonite.Files;
 
-/// <summary>Turns intended changes into commits. When others got in first, it plans the changes again on the new state.</summary>
+/// <summary>
+/// Turns intended changes into commits. When others got in first, it plans the changes again on the new state.
+/// </summary>
 internal sealed class Committer(BoxHandle box)
 {
     /// <summary>Leaves room in a record for its signer, checkpoint and other fixed fields.</summary>
@@ -48,7 +50,8 @@ internal sealed class Committer(BoxHandle box)
     }
 
     private static bool IsRace(CryptoniteException refused) =>
-        refused.Refusal is Refusal.Stale or Refusal.Exists or Refusal.VersionChanged or Refusal.NotFound or Refusal.RemovalPending;
+        refused.Refusal is Refusal.Stale or Refusal.Exists or Refusal.VersionChanged
+            or Refusal.NotFound or Refusal.RemovalPending;
 
     private static Draft Plan(BoxView view, IReadOnlyList<Intent> intents, int start)
     {
@@ -113,7 +116,9 @@ internal sealed class Committer(BoxHandle box)
                 claim = new PathClaim(draft.Key.TagPath(metadata.Path), SealedPart.Of(envelope));
             }
 
-            changes[i] = new FileChange(change.Kind, file, change.Target?.Number ?? 0, claim, change.Upload?.SentUnder(draft.Key), change.Source);
+            changes[i] = new FileChange(
+                change.Kind, file, change.Target?.Number ?? 0, claim, change.Upload?.SentUnder(draft.Key),
+                change.Source);
         }
 
         return changes;

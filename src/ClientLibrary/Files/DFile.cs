@@ -21,7 +21,9 @@ public sealed class DFile
     /// <summary>A folder that exists only because files lie below it.</summary>
     internal DFile(BoxView view, string folder) => (BoxId, Box, Path) = (view.Box.Id, view.Address, folder);
 
-    /// <summary>Finds the file wherever it moves. Null for a folder that exists only because files lie below it.</summary>
+    /// <summary>
+    /// Finds the file wherever it moves. Null for a folder that exists only because files lie below it.
+    /// </summary>
     public string? Id => Row is null ? null : new FileId(BoxId, Row.File).ToString();
 
     /// <summary>The address of its box.</summary>

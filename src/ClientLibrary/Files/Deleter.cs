@@ -12,7 +12,8 @@ internal sealed class Deleter(BoxHandle box, bool purge, Tally tally)
         await box.SyncAsync(cancellationToken);
         box.Read(state => BoxRules.RequireRole(state, box.Session.Me, purge ? Role.Owner : Role.Writer));
         string path = RemotePath.Parse(typed);
-        (List<DFile> files, List<FolderWalk> walks) = await box.ReadFilesAsync(view => Select(view, path, recursive), cancellationToken);
+        (List<DFile> files, List<FolderWalk> walks) =
+            await box.ReadFilesAsync(view => Select(view, path, recursive), cancellationToken);
         foreach (FolderWalk walk in walks)
         {
             await foreach (List<DFile> page in walk.PagesAsync(box, cancellationToken))
@@ -53,16 +54,19 @@ internal sealed class Deleter(BoxHandle box, bool purge, Tally tally)
         }
 
         // Another spelling of the name is another file, unless it is the only one that could be meant.
-        string meant = live?.Path ?? (files.Find(file => file.Path == path) ?? files.FirstOrDefault())?.Path ?? deletedBelow!;
+        string meant = live?.Path
+            ?? (files.Find(file => file.Path == path) ?? files.FirstOrDefault())?.Path ?? deletedBelow!;
         files.RemoveAll(file => file.Path != meant);
         files.AddRange(live?.Row is null ? [] : [live]);
-        bool holdsLive = live is { Kind: FileKind.Folder } && (meant.Length == 0 || FolderWalk.Spelling(view, meant, deleted: false) == meant);
+        bool holdsLive = live is { Kind: FileKind.Folder }
+            && (meant.Length == 0 || FolderWalk.Spelling(view, meant, deleted: false) == meant);
         List<FolderWalk> walks = [];
         walks.AddRange(deletedBelow == meant ? [new FolderWalk(meant, recursive: true, deleted: true)] : []);
         walks.AddRange(holdsLive ? [new FolderWalk(meant, recursive: true, deleted: false)] : []);
         return walks.Count == 0 || recursive
             ? (files, walks)
-            : throw new InvalidInputException($"{view.Address}:{meant} is a folder", "add --recursive to delete everything in it");
+            : throw new InvalidInputException(
+                $"{view.Address}:{meant} is a folder", "add --recursive to delete everything in it");
     }
 
     private PlannedChange Plan(BoxView view, DFile file)
@@ -70,11 +74,14 @@ internal sealed class Deleter(BoxHandle box, bool purge, Tally tally)
         VersionRow row = view.State.File(file.Row!.File)!;
         if (row.Number != file.Version)
         {
-            throw Refusal.VersionChanged.Because($"{file} changed meanwhile", "look at it, and delete it again if it should still go");
+            throw Refusal.VersionChanged.Because(
+                $"{file} changed meanwhile", "look at it, and delete it again if it should still go");
         }
 
         return row.Owner == box.Session.Me || view.State.RoleOf(box.Session.Me) == Role.Owner
             ? new PlannedChange(purge ? ChangeKind.Purge : ChangeKind.Delete, row, null) { Former = file.Metadata }
-            : throw Refusal.Denied.Because($"{file} was posted by {file.Owner}, and a writer deletes only its own files", "ask an owner of the box");
+            : throw Refusal.Denied.Because(
+                $"{file} was posted by {file.Owner}, and a writer deletes only its own files",
+                "ask an owner of the box");
     }
 }

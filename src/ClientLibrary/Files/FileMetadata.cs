@@ -28,13 +28,18 @@ internal sealed record FileMetadata(string Path, FileKind Kind, DateTimeOffset M
     {
         string path = input.VersionedArray(10).Text(RemotePath.MaxBytes);
         var kind = (FileKind)input.Int32(max: (int)FileKind.Link);
-        long seconds = input.Int(DateTimeOffset.MinValue.ToUnixTimeSeconds(), DateTimeOffset.MaxValue.ToUnixTimeSeconds());
-        DateTimeOffset modified = DateTimeOffset.FromUnixTimeSeconds(seconds).AddTicks(input.Int(max: 999_999_999) / 100);
+        long seconds = input.Int(
+            DateTimeOffset.MinValue.ToUnixTimeSeconds(), DateTimeOffset.MaxValue.ToUnixTimeSeconds());
+        DateTimeOffset modified =
+            DateTimeOffset.FromUnixTimeSeconds(seconds).AddTicks(input.Int(max: 999_999_999) / 100);
         int mode = input.Int32(max: DefaultFolderMode);
         string? contentType = input.Null() ? null : input.Text(MaxContentType);
         string? target = input.Null() ? null : input.Text(RemotePath.MaxBytes);
-        var properties = input.List(MaxProperties, static pair => KeyValuePair.Create(pair.Array(2).Text(MaxPropertyBytes), pair.Text(MaxPropertyBytes)));
-        Refusal.Malformed.Unless(RemotePath.IsValid(path) && (target is not null) == (kind == FileKind.Link), "metadata is not valid");
+        var properties = input.List(
+            MaxProperties,
+            static pair => KeyValuePair.Create(pair.Array(2).Text(MaxPropertyBytes), pair.Text(MaxPropertyBytes)));
+        Refusal.Malformed.Unless(
+            RemotePath.IsValid(path) && (target is not null) == (kind == FileKind.Link), "metadata is not valid");
         return new FileMetadata(path, kind, modified, mode, new Secret(input.Exactly(Secret.Length).Span))
         {
             ContentType = contentType,

@@ -18,13 +18,17 @@ internal sealed class FolderWalk(string folder, bool recursive, bool deleted)
     private byte[]? after;
     private bool finished;
 
-    /// <summary>The stored spelling of a folder that holds something, the typed one if it can; null for an empty folder.</summary>
+    /// <summary>
+    /// The stored spelling of a folder that holds something, the typed one if it can; null for an empty folder.
+    /// </summary>
     public static string? Spelling(BoxView view, string typed, bool deleted)
     {
         view.RequireNames();
         string? other = null;
         byte[] prefix = NameIndex.Below(typed);
-        for (var rows = view.State.Scan(NameIndex.Paths, prefix, limit: 1); rows.Count > 0; rows = view.State.Scan(NameIndex.Paths, prefix, rows[^1].Key, 64))
+        for (var rows = view.State.Scan(NameIndex.Paths, prefix, limit: 1);
+            rows.Count > 0;
+            rows = view.State.Scan(NameIndex.Paths, prefix, rows[^1].Key, 64))
         {
             foreach ((byte[] key, _) in rows.Where(row => IsWanted(row.Row, deleted)))
             {
@@ -41,7 +45,8 @@ internal sealed class FolderWalk(string folder, bool recursive, bool deleted)
         return other;
     }
 
-    public async IAsyncEnumerable<List<DFile>> PagesAsync(BoxHandle box, [EnumeratorCancellation] CancellationToken cancellationToken)
+    public async IAsyncEnumerable<List<DFile>> PagesAsync(
+        BoxHandle box, [EnumeratorCancellation] CancellationToken cancellationToken)
     {
         while (!finished)
         {
@@ -100,7 +105,8 @@ internal sealed class FolderWalk(string folder, bool recursive, bool deleted)
                 continue;
             }
 
-            bool alone = i > 0 && i + 1 < rows.Count && !SamePath(key, rows[i - 1].Key) && !SamePath(key, rows[i + 1].Key);
+            bool alone = i > 0 && i + 1 < rows.Count
+                && !SamePath(key, rows[i - 1].Key) && !SamePath(key, rows[i + 1].Key);
             page.Add(deleted || alone || view.FindExact(file.Path)!.Id == file.Id ? file : file.AsShadowed());
             _ = recursive || IsFirstSight(file.Path);
         }
@@ -111,7 +117,8 @@ internal sealed class FolderWalk(string folder, bool recursive, bool deleted)
     // The spellings of one name are neighbours in the index, so only the latest name's are remembered.
     private bool IsFirstSight(string path)
     {
-        if (spellings.Count > 0 && !spellings.Contains(path) && Text.Nfc.Normalize(spellings[0]) != Text.Nfc.Normalize(path))
+        if (spellings.Count > 0 && !spellings.Contains(path)
+            && Text.Nfc.Normalize(spellings[0]) != Text.Nfc.Normalize(path))
         {
             spellings.Clear();
         }
@@ -121,5 +128,6 @@ internal sealed class FolderWalk(string folder, bool recursive, bool deleted)
         return isNew;
     }
 
-    private static bool SamePath(byte[] one, byte[] other) => one.AsSpan(..^Bytes16.Length).SequenceEqual(other.AsSpan(..^Bytes16.Length));
+    private static bool SamePath(byte[] one, byte[] other) =>
+        one.AsSpan(..^Bytes16.Length).SequenceEqual(other.AsSpan(..^Bytes16.Length));
 }

@@ -4,7 +4,9 @@ using Cryptonite.Protocol;
 
 namespace Cryptonite.Files;
 
-/// <summary>What someone wants done to one file. It becomes a change only against a particular state of the box.</summary>
+/// <summary>
+/// What someone wants done to one file. It becomes a change only against a particular state of the box.
+/// </summary>
 /// <param name="plan">Gives the change, or throws why it cannot be made now. It may be asked several times.</param>
 internal sealed class Intent(Func<BoxView, PathRules, PlannedChange> plan)
 {
@@ -47,17 +49,22 @@ internal sealed record PlannedChange(ChangeKind Kind, VersionRow? Target, FileMe
     public FileMetadata? Former { get; init; }
 
     /// <summary>At least what the change and its sealed metadata add to a commit.</summary>
-    public int SizeBound => 48 + (Upload is null ? 0 : 28 + (Upload.Parts.Count * (Part.EncodedLength + 2))) + (Metadata is null ? 0 : 192
+    public int SizeBound =>
+        48 + (Upload is null ? 0 : 28 + (Upload.Parts.Count * (Part.EncodedLength + 2))) + (Metadata is null ? 0 : 192
         + Bytes(Metadata.Path) + Bytes(Metadata.ContentType) + Bytes(Metadata.LinkTarget)
         + Metadata.Properties.Sum(pair => 8 + Bytes(pair.Key) + Bytes(pair.Value)));
 
     private static int Bytes(string? text) => text is null ? 0 : Encoding.UTF8.GetByteCount(text);
 }
 
-/// <summary>A version's bytes once the service holds them all: the top of their tree, with a ticket for each part.</summary>
+/// <summary>
+/// A version's bytes once the service holds them all: the top of their tree, with a ticket for each part.
+/// </summary>
 internal sealed record StoredContent(UploadId Upload, IReadOnlyList<Part> Parts, IReadOnlyList<Bytes16> Tickets)
 {
-    /// <summary>The key of an upload with a journal. It may be an earlier run's, so it overrides the metadata's.</summary>
+    /// <summary>
+    /// The key of an upload with a journal. It may be an earlier run's, so it overrides the metadata's.
+    /// </summary>
     public Secret? ContentKey { get; init; }
 
     /// <summary>The first epoch under which the content key was sent, if it ever was.</summary>

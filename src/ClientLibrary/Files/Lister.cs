@@ -11,44 +11,54 @@ internal static class Lister
 
     /// <summary>A file itself, or what a folder holds. An auditor gets every file, by id.</summary>
     public static async IAsyncEnumerable<List<DFile>> PagesAsync(
-        BoxHandle box, string typed, bool recursive, bool deleted, [EnumeratorCancellation] CancellationToken cancellationToken)
+        BoxHandle box, string typed, bool recursive, bool deleted,
+        [EnumeratorCancellation] CancellationToken cancellationToken)
     {
         string path = RemotePath.Parse(typed);
         if (path.Length == 0 && box.Read(state => state.RoleOf(box.Session.Me)) < Role.Reader)
         {
             for (byte[]? after = []; after is not null;)
             {
-                (List<DFile> page, after) = await box.ReadFilesAsync(view => ById(view, after, deleted), cancellationToken);
+                (List<DFile> page, after) =
+                    await box.ReadFilesAsync(view => ById(view, after, deleted), cancellationToken);
                 yield return page;
             }
 
             yield break;
         }
 
-        (List<DFile> files, string? folder) = await box.ReadFilesAsync(view => deleted ? Deleted(view, path) : Live(view, path), cancellationToken);
+        (List<DFile> files, string? folder) =
+            await box.ReadFilesAsync(view => deleted ? Deleted(view, path) : Live(view, path), cancellationToken);
         yield return files;
         if (folder is not null)
         {
-            await foreach (List<DFile> page in new FolderWalk(folder, recursive, deleted).PagesAsync(box, cancellationToken))
+            await foreach (List<DFile> page
+                in new FolderWalk(folder, recursive, deleted).PagesAsync(box, cancellationToken))
             {
                 yield return page;
             }
         }
     }
 
-    /// <summary>The deleted files at a path, and the spelling of the folder there if deleted files lie below it.</summary>
-    public static (List<DFile> Files, string? Folder) Deleted(BoxView view, string path) => FileId.TryParse(path) is { } id
-        ? (view.ById(id.InBox) is { IsDeleted: true } file ? [file] : [], null)
-        : (view.Claims(path, live: false), FolderWalk.Spelling(view, path, deleted: true));
+    /// <summary>
+    /// The deleted files at a path, and the spelling of the folder there if deleted files lie below it.
+    /// </summary>
+    public static (List<DFile> Files, string? Folder) Deleted(BoxView view, string path) =>
+        FileId.TryParse(path) is { } id
+            ? (view.ById(id.InBox) is { IsDeleted: true } file ? [file] : [], null)
+            : (view.Claims(path, live: false), FolderWalk.Spelling(view, path, deleted: true));
 
     private static (List<DFile>, string?) Live(BoxView view, string path) =>
-        Lookup.FileOrFolder(view, path) is var found && found.Kind == FileKind.Folder ? ([], found.Path) : ([found], null);
+        Lookup.FileOrFolder(view, path) is var found && found.Kind == FileKind.Folder
+            ? ([], found.Path)
+            : ([found], null);
 
     private static (List<DFile>, byte[]?) ById(BoxView view, byte[] after, bool deleted)
     {
         List<(byte[] Key, VersionRow Row)> rows = view.State.Scan(FileState.Files, after: after, limit: PageRows);
         return (
-            [.. rows.Select(found => found.Row).Where(row => !row.IsPurged && row.IsLive != deleted).Select(view.Describe)],
+            [.. rows.Select(found => found.Row).Where(row => !row.IsPurged && row.IsLive != deleted)
+                .Select(view.Describe)],
             rows.Count < PageRows ? null : rows[^1].Key);
     }
 }

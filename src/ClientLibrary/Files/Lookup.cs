@@ -15,12 +15,14 @@ internal static class Lookup
         }
 
         DFile? file = view.Find(path);
-        return file?.Path == path || FileId.TryParse(path) is not null || FolderWalk.Spelling(view, path, deleted: false) is not { } folder
+        return file?.Path == path || FileId.TryParse(path) is not null
+            || FolderWalk.Spelling(view, path, deleted: false) is not { } folder
             ? file
             : folder == path ? new DFile(view, folder) : file ?? new DFile(view, folder);
     }
 
-    public static DFile FileOrFolder(BoxView view, string typed) => TryFileOrFolder(view, typed) ?? throw Missing(view, typed);
+    public static DFile FileOrFolder(BoxView view, string typed) =>
+        TryFileOrFolder(view, typed) ?? throw Missing(view, typed);
 
     /// <summary>The live file, or else the one that was most recently deleted there.</summary>
     public static DFile? TryLiveOrDeleted(BoxView view, string typed)
@@ -36,10 +38,12 @@ internal static class Lookup
         DFile newest = TryLiveOrDeleted(view, typed) ?? throw Missing(view, typed);
         return view.State.Version(newest.Row!.File, number) is { IsLive: true } version
             ? view.Describe(version)
-            : throw new NotFoundException($"{newest} has no content at version {number}", $"list them with \"cryptonite versions {newest}\"");
+            : throw new NotFoundException(
+                $"{newest} has no content at version {number}", $"list them with \"cryptonite versions {newest}\"");
     }
 
     public static NotFoundException Missing(BoxView view, string typed) => TryLiveOrDeleted(view, typed) is { } deleted
         ? new NotFoundException($"{deleted} was deleted", $"bring it back with \"cryptonite restore {deleted}\"")
-        : new NotFoundException($"{view.Address}:{typed} does not exist", $"see what does with \"cryptonite ls {view.Address}:\"");
+        : new NotFoundException(
+            $"{view.Address}:{typed} does not exist", $"see what does with \"cryptonite ls {view.Address}:\"");
 }

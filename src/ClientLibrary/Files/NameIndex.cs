@@ -15,7 +15,9 @@ internal static class NameIndex
     /// <summary>Live files whose metadata does not decrypt.</summary>
     public static readonly Table<IdRow> Nameless = new('D');
 
-    /// <summary>Each file's key in <see cref="Paths"/>, since a purge takes away the metadata that would give it.</summary>
+    /// <summary>
+    /// Each file's key in <see cref="Paths"/>, since a purge takes away the metadata that would give it.
+    /// </summary>
     private static readonly Table<BytesRow> KeysByFile = new('N');
 
     /// <summary>Bounds the memory of one step, and how long it keeps other processes waiting.</summary>
@@ -38,7 +40,8 @@ internal static class NameIndex
         var effects = new Effects(view.State);
         bool purged = false;
         int files = 0;
-        foreach ((byte[] commit, BytesRow changed) in view.State.Scan(FileState.Unindexed, limit: 256).TakeWhile(_ => files < FilesPerStep))
+        foreach ((byte[] commit, BytesRow changed)
+            in view.State.Scan(FileState.Unindexed, limit: 256).TakeWhile(_ => files < FilesPerStep))
         {
             for (int at = 0; at < changed.Value.Length; at += Bytes16.Length, files++)
             {

@@ -2,7 +2,9 @@ using Cryptonite.Protocol;
 
 namespace Cryptonite.Files;
 
-/// <summary>Whether a path can take something new. The service sees no paths, so keeping a tree a tree is up to clients.</summary>
+/// <summary>
+/// Whether a path can take something new. The service sees no paths, so keeping a tree a tree is up to clients.
+/// </summary>
 internal sealed class PathRules(BoxView view)
 {
     private readonly HashSet<string> soundFolders = [string.Empty];
@@ -16,7 +18,8 @@ internal sealed class PathRules(BoxView view)
 
         if (kind != FileKind.Folder && FolderWalk.Spelling(view, path, deleted: false) == path)
         {
-            throw Refusal.Exists.Because($"{view.Address}:{path} is a folder", "end the destination with / to put something into it");
+            throw Refusal.Exists.Because(
+                $"{view.Address}:{path} is a folder", "end the destination with / to put something into it");
         }
 
         RequireFolder(RemotePath.Parent(path));

@@ -2,12 +2,15 @@ using System.Text;
 
 namespace Cryptonite.Files;
 
-/// <summary>Paths inside a box: names joined by <c>/</c>, kept byte for byte. The empty path is the box itself.</summary>
+/// <summary>
+/// Paths inside a box: names joined by <c>/</c>, kept byte for byte. The empty path is the box itself.
+/// </summary>
 internal static class RemotePath
 {
     public const int MaxBytes = 4096;
 
-    private static readonly UTF8Encoding Strict = new(encoderShouldEmitUTF8Identifier: false, throwOnInvalidBytes: true);
+    private static readonly UTF8Encoding Strict =
+        new(encoderShouldEmitUTF8Identifier: false, throwOnInvalidBytes: true);
 
     /// <summary>The path that a person means: extra slashes and <c>.</c> change nothing.</summary>
     public static string Parse(string typed)

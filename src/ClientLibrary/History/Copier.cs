@@ -45,7 +45,8 @@ internal sealed class Copier
             List<DFile> allowed = delete ? page.FindAll(MayDelete) : page;
             var copies = await to.ReadFilesAsync(view => Plan(view, copy, allowed), cancellationToken);
             var stored = new CopySource(from, (_, metadata) => Outgoing.Post(metadata));
-            await new UploadPipeline(to, tally).RunAsync(stored.ReadAsync(copies, cancellationToken), cancellationToken);
+            await new UploadPipeline(to, tally)
+                .RunAsync(stored.ReadAsync(copies, cancellationToken), cancellationToken);
             if (delete)
             {
                 await DeleteAsync(

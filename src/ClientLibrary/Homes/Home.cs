@@ -41,7 +41,8 @@ internal sealed class Home(CryptoniteOptions options)
             $"{Folder} holds no identity", "run \"cryptonite init\", or \"cryptonite join\" with an invitation"),
     };
 
-    public StateStore OpenReplica() => FolderIfAny is null ? InMemory() : StateStore.OpenCache(Path.Join(Folder, "cache"));
+    public StateStore OpenReplica() =>
+        FolderIfAny is null ? InMemory() : StateStore.OpenCache(Path.Join(Folder, "cache"));
 
     public StateStore OpenPins() => FolderIfAny is null ? InMemory() : new(Path.Join(Folder, "pins.db"), durable: true);
 

@@ -64,7 +64,9 @@ internal sealed class DestinationTree(string root)
     /// <summary>Where a file would go.</summary>
     public string FullPathOf(string relativePath) => At(relativePath, replace: false, placement => placement.FullPath);
 
-    /// <summary>Like <see cref="BeginFile"/>, in a draft at <paramref name="partial"/> that may exist and that stays.</summary>
+    /// <summary>
+    /// Like <see cref="BeginFile"/>, in a draft at <paramref name="partial"/> that may exist and that stays.
+    /// </summary>
     public PendingFile ContinueFile(
         string relativePath, string partial, long length, DateTimeOffset modified, int mode, bool replace) =>
         At(relativePath, replace, placement =>

@@ -18,7 +18,9 @@ internal sealed class KeptDraft : NamedDraft
         }
     }
 
-    /// <summary>How far an earlier run wrote. There may be holes, and anyone may have changed the bytes since.</summary>
+    /// <summary>
+    /// How far an earlier run wrote. There may be holes, and anyone may have changed the bytes since.
+    /// </summary>
     public long FoundLength { get; }
 
     protected override bool IsKept => true;

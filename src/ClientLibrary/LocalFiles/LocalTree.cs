@@ -58,7 +58,10 @@ internal static class LocalTree
             (FileKind kind, long size, DateTimeOffset modified, long stamp, int mode, string? problem) = status;
             string? target = kind == FileKind.Link ? new FileInfo(fullPath).LinkTarget : null;
             problem ??= kind == FileKind.Link ? LinkProblem(target) : null;
-            return new(fullPath, relativePath, kind, size, modified, stamp, mode, target, problem) { Changed = status.Changed };
+            return new(fullPath, relativePath, kind, size, modified, stamp, mode, target, problem)
+            {
+                Changed = status.Changed
+            };
         }
         catch (Exception error) when (FileSystem.IsFailure(error))
         {

@@ -4,17 +4,23 @@ using Cryptonite.Replica;
 
 namespace Cryptonite.Logs;
 
-/// <summary>Keeps the replica level with the service, and accepts only histories that extend what was seen before.</summary>
+/// <summary>
+/// Keeps the replica level with the service, and accepts only histories that extend what was seen before.
+/// </summary>
 internal sealed class LogFollower(Session session)
 {
     private StateStore Replica => session.Replica;
 
-    /// <summary>Catches up with the directory and these logs, in one request if little has changed, and pins their heads.</summary>
+    /// <summary>
+    /// Catches up with the directory and these logs, in one request if little has changed, and pins their heads.
+    /// </summary>
     /// <returns>The logs that the service will not show.</returns>
     public Task<HashSet<LogId>> SyncAsync(IEnumerable<LogId> logs, CancellationToken cancellationToken) =>
         SyncAsync(logs, broken: null, cancellationToken);
 
-    /// <summary>The same, except that a change log that fails goes into <paramref name="broken"/> and stops no other.</summary>
+    /// <summary>
+    /// The same, except that a change log that fails goes into <paramref name="broken"/> and stops no other.
+    /// </summary>
     public async Task<HashSet<LogId>> SyncAsync(
         IEnumerable<LogId> logs, Dictionary<LogId, CryptoniteException>? broken, CancellationToken cancellationToken)
     {
@@ -40,7 +46,9 @@ internal sealed class LogFollower(Session session)
         return SubmitAsync(record, new Submission(record.Signed, 0), cancellationToken);
     }
 
-    /// <summary>Appends a record. It returns once the entry is replayed, by the same rules as anyone's, and pinned.</summary>
+    /// <summary>
+    /// Appends a record. It returns once the entry is replayed, by the same rules as anyone's, and pinned.
+    /// </summary>
     public async Task<Entry> SubmitAsync(Record record, Submission submission, CancellationToken cancellationToken)
     {
         Known known = Recall(record.Log);
@@ -48,10 +56,13 @@ internal sealed class LogFollower(Session session)
         try
         {
             reply = await session.CallAsync(
-                (repository, credential) => repository.AppendAsync(credential, submission with { After = known.Head.Position }, cancellationToken),
+                (repository, credential) =>
+                    repository.AppendAsync(
+                        credential, submission with { After = known.Head.Position }, cancellationToken),
                 cancellationToken);
         }
-        catch (CryptoniteException refused) when (refused.Refusal == Refusal.UnknownCheckpoint && session.Binding.IsEnrolled)
+        catch (CryptoniteException refused)
+            when (refused.Refusal == Refusal.UnknownCheckpoint && session.Binding.IsEnrolled)
         {
             // Asking for the log turns the service's word into receipts.
             await SyncAsync([record.Log], cancellationToken);
@@ -77,19 +88,25 @@ internal sealed class LogFollower(Session session)
 
         return Replica.Read(record.Log, state => state.Includes(entry.Checkpoint))
             ? entry
-            : throw new IntegrityException($"the service acknowledged a record that is not in {record.Log}", Replay.Hint);
+            : throw new IntegrityException(
+                $"the service acknowledged a record that is not in {record.Log}", Replay.Hint);
     }
 
     public TrustAnchor Anchor() =>
-        Replica.Read(LogId.Directory, directory => directory.Directory()?.Anchor) ?? new TrustAnchor(session.Binding.Repository, []);
+        Replica.Read(LogId.Directory, directory => directory.Directory()?.Anchor)
+            ?? new TrustAnchor(session.Binding.Repository, []);
 
-    public async Task<IReadOnlyList<LogPage>> FetchAsync(IReadOnlyList<LogCursor> cursors, CancellationToken cancellationToken)
+    public async Task<IReadOnlyList<LogPage>> FetchAsync(
+        IReadOnlyList<LogCursor> cursors, CancellationToken cancellationToken)
     {
         try
         {
             IReadOnlyList<LogPage> pages = await session.CallAsync(
-                (repository, credential) => repository.ReadLogsAsync(credential, cursors, cancellationToken), cancellationToken);
-            return pages.Count == cursors.Count ? pages : throw new IntegrityException("the service left a log out of its reply", Replay.Hint);
+                (repository, credential) => repository.ReadLogsAsync(credential, cursors, cancellationToken),
+                cancellationToken);
+            return pages.Count == cursors.Count
+                ? pages
+                : throw new IntegrityException("the service left a log out of its reply", Replay.Hint);
         }
         catch (CryptoniteException refused) when (refused.Refusal == Refusal.NotEnrolled && session.Binding.IsEnrolled)
         {
@@ -106,11 +123,13 @@ internal sealed class LogFollower(Session session)
 
     /// <returns>The logs that are still behind.</returns>
     private async Task<List<LogId>> SyncRoundAsync(
-        IReadOnlyList<LogId> logs, HashSet<LogId> denied, Dictionary<LogId, CryptoniteException>? broken, CancellationToken cancellationToken)
+        IReadOnlyList<LogId> logs, HashSet<LogId> denied, Dictionary<LogId, CryptoniteException>? broken,
+        CancellationToken cancellationToken)
     {
         // Read before asking: whatever another process pins meanwhile, the reply cannot honestly be older than this.
         Known[] known = [.. logs.Select(Recall)];
-        IReadOnlyList<LogPage> pages = await FetchAsync([.. known.Select(log => new LogCursor(log.Log, log.Head.Position))], cancellationToken);
+        IReadOnlyList<LogPage> pages = await FetchAsync(
+            [.. known.Select(log => new LogCursor(log.Log, log.Head.Position))], cancellationToken);
         List<LogId> behind = [];
         for (int i = 0; i < logs.Count; i++)
         {
@@ -118,15 +137,19 @@ internal sealed class LogFollower(Session session)
             {
                 denied.Add(logs[i]);
             }
-            else if (behind.Contains(LogId.Directory) || !await AbsorbOrSetAsideAsync(known[i], pages[i], broken, cancellationToken))
+            else if (behind.Contains(LogId.Directory)
+                || !await AbsorbOrSetAsideAsync(known[i], pages[i], broken, cancellationToken))
             {
                 // No other log is judged before the directory has given all of the service's keys.
                 behind.Add(logs[i]);
             }
         }
 
-        bool progressed = behind.Count < logs.Count || known.Any(log => Replica.Read(log.Log, state => state.Head()) != log.Head);
-        return progressed ? behind : throw new IntegrityException($"the service withholds entries of {logs[0]}", Replay.Hint);
+        bool progressed = behind.Count < logs.Count
+            || known.Any(log => Replica.Read(log.Log, state => state.Head()) != log.Head);
+        return progressed
+            ? behind
+            : throw new IntegrityException($"the service withholds entries of {logs[0]}", Replay.Hint);
     }
 
     private async Task<bool> AbsorbOrSetAsideAsync(
@@ -178,7 +201,9 @@ internal sealed class LogFollower(Session session)
             LogPage there = (await FetchAsync([new LogCursor(known.Log, seen.Position - 1)], cancellationToken))[0];
             served = Replay.Verify(known.Log, [.. there.Entries.Take(1)]).FirstOrDefault()?.Receipt;
         }
-        else if (served is not null && Replica.Read(known.Log, state => state.ReceiptAt(served.Position)) is { } ours && ours.Checkpoint != served.Checkpoint)
+        else if (served is not null
+            && Replica.Read(known.Log, state => state.ReceiptAt(served.Position)) is { } ours
+            && ours.Checkpoint != served.Checkpoint)
         {
             seen = ours;
         }
@@ -208,7 +233,8 @@ internal sealed class LogFollower(Session session)
     {
         Receipt? pin = session.Pins.Receipt(log);
         (Receipt? head, bool agrees) = Replica.Read(log, state =>
-            (state.HeadReceipt(), pin is null || state.Head().Position < pin.Position || state.Includes(pin.Checkpoint)));
+            (state.HeadReceipt(), pin is null || state.Head().Position < pin.Position
+                || state.Includes(pin.Checkpoint)));
         if (!agrees)
         {
             Replica.Write(log, state => state.Clear());
@@ -221,7 +247,8 @@ internal sealed class LogFollower(Session session)
     private void Pin(IEnumerable<LogId> logs)
     {
         List<LogId> moved = [.. logs.Where(log =>
-            log.Kind != LogKind.BoxList && Replica.Read(log, state => state.Head()) != (session.Pins.Receipt(log)?.Checkpoint ?? default))];
+            log.Kind != LogKind.BoxList
+                && Replica.Read(log, state => state.Head()) != (session.Pins.Receipt(log)?.Checkpoint ?? default))];
         Evidence? conflict = null;
         if (moved.Count > 0)
         {
@@ -273,7 +300,8 @@ internal sealed class LogFollower(Session session)
         {
             Checkpoint newest = Newest?.Checkpoint ?? default;
             bool reaches = head.Position > newest.Position || head == newest;
-            bool links = Replayed is null || entries.Length == 0 || entries[0].Position != Head.Position + 1 || entries[0].Stamp.Previous == Head.Hash;
+            bool links = Replayed is null || entries.Length == 0 || entries[0].Position != Head.Position + 1
+                || entries[0].Stamp.Previous == Head.Hash;
             return (Newest is null || reaches) && links
                 && entries.All(entry => entry.Position != newest.Position || entry.Checkpoint == newest);
         }

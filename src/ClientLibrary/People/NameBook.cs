@@ -59,7 +59,8 @@ internal sealed class NameBook(Session session)
                 foreach ((byte[] address, HashRow box) in stored.Scan(Pins.Addresses, RowKey.Of($"{user.Name}/")))
                 {
                     Pins.Addresses.Delete(pins, address);
-                    Pins.Addresses.Put(pins, RowKey.Of(Pins.FormerAddress(System.Text.Encoding.UTF8.GetString(address))), box);
+                    Pins.Addresses.Put(
+                        pins, RowKey.Of(Pins.FormerAddress(System.Text.Encoding.UTF8.GetString(address))), box);
                 }
             }
         }));

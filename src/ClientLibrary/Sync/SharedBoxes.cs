@@ -55,7 +55,8 @@ internal sealed class SharedBoxes(Session session, string destination, SyncOptio
     // Addresses are pinned, so a second box of the same name can never write into the first one's folder.
     private async Task RequireAddressAsync(StrongBox box, CancellationToken cancellationToken)
     {
-        if (box.Name is null || (await session.Boxes.FindAsync($"{box.Creator}/{box.Name}", cancellationToken))?.Id != box.Id)
+        if (box.Name is null
+            || (await session.Boxes.FindAsync($"{box.Creator}/{box.Name}", cancellationToken))?.Id != box.Id)
         {
             throw new ConflictException(
                 $"box {box.Id} of {box.Creator} has no name of its own",

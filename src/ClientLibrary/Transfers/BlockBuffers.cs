@@ -20,7 +20,10 @@ internal sealed class BlockBuffers(int limit) : IDisposable
         if (!free.TryPop(out BlockBuffer? buffer))
         {
             // Not zeroed, so a small transfer touches only the pages that it uses.
-            buffer = new BlockBuffer(Idle.TryPop(out byte[]? bytes) ? bytes : GC.AllocateUninitializedArray<byte>(Limits.BlockBytes, pinned: true));
+            buffer = new BlockBuffer(
+                Idle.TryPop(out byte[]? bytes)
+                    ? bytes
+                    : GC.AllocateUninitializedArray<byte>(Limits.BlockBytes, pinned: true));
             all.Enqueue(buffer);
         }
 

@@ -12,7 +12,9 @@ internal sealed class Stages(CancellationToken cancellationToken) : IDisposable
 
     public static Channel<T> Channel<T>(int capacity) => System.Threading.Channels.Channel.CreateBounded<T>(capacity);
 
-    /// <summary>Starts a stage. <paramref name="then"/> runs if it succeeds, to tell the next stage that no more is coming.</summary>
+    /// <summary>
+    /// Starts a stage. <paramref name="then"/> runs if it succeeds, to tell the next stage that no more is coming.
+    /// </summary>
     public void Start(Func<CancellationToken, Task> stage, Action? then = null) => running.Add(Task.Run(async () =>
     {
         if (await GuardAsync(stage))
@@ -22,7 +24,8 @@ internal sealed class Stages(CancellationToken cancellationToken) : IDisposable
     }));
 
     /// <summary>Starts <paramref name="width"/> workers that share a channel's items.</summary>
-    public void Start<T>(int width, ChannelReader<T> input, Func<T, CancellationToken, ValueTask> handle, Action? then = null)
+    public void Start<T>(
+        int width, ChannelReader<T> input, Func<T, CancellationToken, ValueTask> handle, Action? then = null)
     {
         int working = width;
         async Task WorkAsync(CancellationToken token)

@@ -15,7 +15,8 @@ internal sealed class Tally(TransferOptions? options)
 
     /// <summary>Whether a failure concerns one file, so that the others can go on.</summary>
     public static bool IsOneFiles(Exception failure) =>
-        failure is IOException or UnauthorizedAccessException or IntegrityException or ConflictException or InvalidInputException;
+        failure is IOException or UnauthorizedAccessException or IntegrityException or ConflictException
+            or InvalidInputException;
 
     public void Expect(long total) => Update(() => totalBytes = total);
 
@@ -33,9 +34,11 @@ internal sealed class Tally(TransferOptions? options)
         options?.FileDone?.Invoke(file);
     });
 
-    public void Failed(string path, Exception failure) => Update(() => failures.Add(KeyValuePair.Create(path, failure)));
+    public void Failed(string path, Exception failure) =>
+        Update(() => failures.Add(KeyValuePair.Create(path, failure)));
 
-    public TransferReport Report() => new(files, bytes, unchanged, [.. failures.OrderBy(failure => failure.Key, StringComparer.Ordinal)]);
+    public TransferReport Report() =>
+        new(files, bytes, unchanged, [.. failures.OrderBy(failure => failure.Key, StringComparer.Ordinal)]);
 
     /// <summary>The report of a transfer of one file, whose failure is thrown.</summary>
     public TransferReport ReportOne()

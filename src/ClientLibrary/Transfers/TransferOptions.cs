@@ -22,7 +22,9 @@ public sealed class WriteOptions : TransferOptions
     /// <summary>The media type. A put keeps the file's earlier one by default.</summary>
     public string? ContentType { get; init; }
 
-    /// <summary>Up to 256 names and values, 16 KiB in all, encrypted like the path. A put keeps the earlier ones by default.</summary>
+    /// <summary>
+    /// Up to 256 names and values, 16 KiB in all, encrypted like the path. A put keeps the earlier ones by default.
+    /// </summary>
     public IReadOnlyDictionary<string, string>? Properties { get; init; }
 
     /// <summary>The modification time of content from a stream. By default the present.</summary>
@@ -56,4 +58,5 @@ public readonly record struct TransferProgress(long Bytes, long? TotalBytes, lon
 /// <param name="Bytes">Their plaintext bytes.</param>
 /// <param name="Unchanged">Those that were in place already.</param>
 /// <param name="Failures">Those that were left out, by path, each with the reason. The rest was finished.</param>
-public sealed record TransferReport(long Files, long Bytes, long Unchanged, IReadOnlyList<KeyValuePair<string, Exception>> Failures);
+public sealed record TransferReport(
+    long Files, long Bytes, long Unchanged, IReadOnlyList<KeyValuePair<string, Exception>> Failures);

@@ -40,7 +40,9 @@ internal static class ExtentLayout
         return Hash.OfContent(node);
     }
 
-    /// <summary>Whether a table, and a run of whole segments from <paramref name="first"/> on, are the extent's own.</summary>
+    /// <summary>
+    /// Whether a table, and a run of whole segments from <paramref name="first"/> on, are the extent's own.
+    /// </summary>
     public static bool Matches(Part extent, ReadOnlySpan<byte> table, int first, ReadOnlySpan<byte> segments)
     {
         if (Root((int)extent.Length, extent.Salt, table) != extent.Root)

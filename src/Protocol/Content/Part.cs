@@ -2,7 +2,9 @@ using System.Buffers.Binary;
 
 namespace Cryptonite.Protocol;
 
-/// <summary>A node of a file's hash tree and where it lies: an extent (level 0), or an index block above extents.</summary>
+/// <summary>
+/// A node of a file's hash tree and where it lies: an extent (level 0), or an index block above extents.
+/// </summary>
 /// <remarks>Layout, 70 bytes, big-endian: level (1), children (1), block (8), offset (4), length (8), salt (16),
 /// root (32).</remarks>
 /// <param name="Children">How many parts an index block lists. Zero for an extent.</param>

@@ -7,7 +7,8 @@ internal sealed record BlockClaim(Hash Repository, BoxId Box, Bytes16 UploadNonc
     public static BlockClaim Read(Decoder input) =>
         new(input.Array(4).Hash(), new BoxId(input.Hash()), input.Bytes16(), input.List<Part>(Limits.BlockExtents));
 
-    public void Write(Encoder output) => output.Array(4).Hash(Repository).Hash(Box.Hash).Bytes16(UploadNonce).List(Parts);
+    public void Write(Encoder output) =>
+        output.Array(4).Hash(Repository).Hash(Box.Hash).Bytes16(UploadNonce).List(Parts);
 
     public SignedClaim Sign(SigningKey key, IReadOnlyList<Bytes16> childTickets)
     {
@@ -17,13 +18,15 @@ internal sealed record BlockClaim(Hash Repository, BoxId Box, Bytes16 UploadNonc
 }
 
 /// <param name="ChildTickets">For an index block, one ticket for each part that it lists.</param>
-internal sealed record SignedClaim(ReadOnlyMemory<byte> Bytes, ReadOnlyMemory<byte> Signature, IReadOnlyList<Bytes16> ChildTickets)
+internal sealed record SignedClaim(
+    ReadOnlyMemory<byte> Bytes, ReadOnlyMemory<byte> Signature, IReadOnlyList<Bytes16> ChildTickets)
     : IEncodable<SignedClaim>
 {
     /// <summary>Bounds an encoded claim with its signature and tickets.</summary>
     public const int MaxLength = 320 * 1024;
 
-    public static SignedClaim Read(Decoder input) => new(input.Array(3).Bytes(MaxLength), input.Signature(), TicketList.Read(input));
+    public static SignedClaim Read(Decoder input) =>
+        new(input.Array(3).Bytes(MaxLength), input.Signature(), TicketList.Read(input));
 
     public void Write(Encoder output) => output.Array(3).Bytes(Bytes.Span).Bytes(Signature.Span).Tickets(ChildTickets);
 
@@ -45,7 +48,9 @@ internal static class TicketList
         output.List(tickets, static (list, ticket) => list.Bytes16(ticket));
 }
 
-/// <summary>Lets one member read one block, for as long as they are a member. Only a logged request yields one.</summary>
+/// <summary>
+/// Lets one member read one block, for as long as they are a member. Only a logged request yields one.
+/// </summary>
 /// <param name="Url">Where the block can be read straight from storage for a short while, if anywhere.</param>
 internal sealed record BlockPass(BoxId Box, UploadId Upload, long Number, bool IsIndex, Bytes16 Mac, string? Url = null)
     : IEncodable<BlockPass>
@@ -64,7 +69,8 @@ internal sealed record BlockPass(BoxId Box, UploadId Upload, long Number, bool I
 /// <param name="Stamp">The request's place in the access log, with its receipt.</param>
 internal sealed record ReadGrant(Stamp Stamp, IReadOnlyList<BlockPass> Passes) : IEncodable<ReadGrant>
 {
-    public static ReadGrant Read(Decoder input) => new(Stamp.Read(input.Array(2)), input.List<BlockPass>(Limits.ReadRequestBlocks));
+    public static ReadGrant Read(Decoder input) =>
+        new(Stamp.Read(input.Array(2)), input.List<BlockPass>(Limits.ReadRequestBlocks));
 
     public void Write(Encoder output) => output.Array(2).Value(Stamp).List(Passes);
 }
@@ -80,7 +86,9 @@ internal sealed record IndexRequest(BlockPass Pass, Part Index) : IEncodable<Ind
 internal sealed record IndexReply(ReadOnlyMemory<byte> Block, IReadOnlyList<BlockPass> Passes) : IEncodable<IndexReply>
 {
     public static IndexReply Read(Decoder input) =>
-        new(input.Array(2).Bytes(Limits.IndexChildren * Part.EncodedLength), input.List<BlockPass>(Limits.IndexChildren));
+        new(
+            input.Array(2).Bytes(Limits.IndexChildren * Part.EncodedLength),
+            input.List<BlockPass>(Limits.IndexChildren));
 
     public void Write(Encoder output) => output.Array(2).Bytes(Block.Span).List(Passes);
 }

@@ -1,7 +1,11 @@
 namespace Cryptonite.Protocol;
 
-/// <summary>Says who is calling. The caller signs it, so it costs no round trip and any instance can check it.</summary>
-/// <remarks>A bearer token for one repository until it expires. It cannot change a log: records are signed too.</remarks>
+/// <summary>
+/// Says who is calling. The caller signs it, so it costs no round trip and any instance can check it.
+/// </summary>
+/// <remarks>
+/// A bearer token for one repository until it expires. It cannot change a log: records are signed too.
+/// </remarks>
 internal sealed class Credential(Hash repository, Signer caller, long expires, ReadOnlyMemory<byte> signature)
     : IEncodable<Credential>
 {
@@ -33,5 +37,6 @@ internal sealed class Credential(Hash repository, Signer caller, long expires, R
         output.Array(5).Int(Limits.Version).Hash(repository).Value(caller).Int(expires).Bytes(signature.Span);
 
     private static Hash Digest(Hash repository, Signer caller, long expires) => Hash.Of(
-        Labels.SignedCredential, new Encoder().Array(3).Hash(repository).Fingerprint(caller.Fingerprint).Int(expires).ToArray());
+        Labels.SignedCredential,
+        new Encoder().Array(3).Hash(repository).Fingerprint(caller.Fingerprint).Int(expires).ToArray());
 }

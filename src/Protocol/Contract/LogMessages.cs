@@ -3,7 +3,8 @@ namespace Cryptonite.Protocol;
 /// <summary>Asks for a log's entries after a position.</summary>
 internal sealed record LogCursor(LogId Log, long After) : IEncodable<LogCursor>
 {
-    public static LogCursor Read(Decoder input) => new(LogId.Read(input.Array(2)), input.Int(max: Checkpoint.MaxPosition));
+    public static LogCursor Read(Decoder input) =>
+        new(LogId.Read(input.Array(2)), input.Int(max: Checkpoint.MaxPosition));
 
     public void Write(Encoder output) => output.Array(2).Value(Log).Int(After);
 }
@@ -19,7 +20,9 @@ internal sealed record LogPage(bool Denied, Receipt? Head, IReadOnlyList<Unverif
 }
 
 /// <summary>A record and what must be stored or checked with it.</summary>
-/// <param name="After">How much of the log the caller has. The reply brings what lies between that and the record.</param>
+/// <param name="After">
+/// How much of the log the caller has. The reply brings what lies between that and the record.
+/// </param>
 internal sealed record Submission(SignedRecord Record, long After) : IEncodable<Submission>
 {
     /// <summary>The record's sealed parts, end to end.</summary>
@@ -47,11 +50,14 @@ internal sealed record Submission(SignedRecord Record, long After) : IEncodable<
         .Tickets(Tickets).Bytes(SetupVoucher.Span);
 }
 
-/// <summary>The receipt for a submission. The caller rebuilds its entry from the stamp, so that is not sent back.</summary>
+/// <summary>
+/// The receipt for a submission. The caller rebuilds its entry from the stamp, so that is not sent back.
+/// </summary>
 /// <param name="Before">The entries between the caller's position and the record, as many as fit a page.</param>
 internal sealed record Appended(Stamp Stamp, IReadOnlyList<UnverifiedEntry> Before) : IEncodable<Appended>
 {
-    public static Appended Read(Decoder input) => new(Stamp.Read(input.Array(2)), input.List<UnverifiedEntry>(Limits.PageEntries));
+    public static Appended Read(Decoder input) =>
+        new(Stamp.Read(input.Array(2)), input.List<UnverifiedEntry>(Limits.PageEntries));
 
     public void Write(Encoder output) => output.Array(2).Value(Stamp).List(Before);
 }

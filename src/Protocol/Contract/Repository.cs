@@ -3,7 +3,9 @@ using Cryptonite.Protocol;
 namespace Cryptonite;
 
 /// <summary>A way to reach a repository: the service itself, in this process, or the transport to one.</summary>
-/// <remarks>A client believes nothing that it returns until it has verified it. Every operation may be repeated.</remarks>
+/// <remarks>
+/// A client believes nothing that it returns until it has verified it. Every operation may be repeated.
+/// </remarks>
 public abstract class Repository : IAsyncDisposable
 {
     internal Repository()
@@ -26,8 +28,11 @@ public abstract class Repository : IAsyncDisposable
     internal abstract Task<IReadOnlyList<LogPage>> ReadLogsAsync(
         Credential credential, IReadOnlyList<LogCursor> cursors, CancellationToken cancellationToken);
 
-    /// <summary>Adds a record to the directory or a change log. One that has landed gets its first stamp again.</summary>
-    internal abstract Task<Appended> AppendAsync(Credential credential, Submission submission, CancellationToken cancellationToken);
+    /// <summary>
+    /// Adds a record to the directory or a change log. One that has landed gets its first stamp again.
+    /// </summary>
+    internal abstract Task<Appended> AppendAsync(
+        Credential credential, Submission submission, CancellationToken cancellationToken);
 
     /// <summary>One wrap with its proof.</summary>
     internal abstract Task<ReadOnlyMemory<byte>> ReadWrapAsync(
@@ -45,10 +50,14 @@ public abstract class Repository : IAsyncDisposable
     internal abstract Task<IndexReply> ReadIndexAsync(
         Credential credential, IndexRequest request, CancellationToken cancellationToken);
 
-    /// <summary>Fills <paramref name="destination"/> from a block. One that is missing or short is <c>Damaged</c>.</summary>
+    /// <summary>
+    /// Fills <paramref name="destination"/> from a block. One that is missing or short is <c>Damaged</c>.
+    /// </summary>
     internal abstract Task ReadBlockAsync(
-        Credential credential, BlockPass pass, int offset, Memory<byte> destination, CancellationToken cancellationToken);
+        Credential credential, BlockPass pass, int offset, Memory<byte> destination,
+        CancellationToken cancellationToken);
 
     /// <summary>The same pass with a fresh URL, for when the old one has expired or the block has moved.</summary>
-    internal abstract Task<BlockPass> RenewPassAsync(Credential credential, BlockPass pass, CancellationToken cancellationToken);
+    internal abstract Task<BlockPass> RenewPassAsync(
+        Credential credential, BlockPass pass, CancellationToken cancellationToken);
 }

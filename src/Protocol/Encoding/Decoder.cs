@@ -13,7 +13,9 @@ internal sealed class Decoder
     public static T Decode<T>(ReadOnlyMemory<byte> bytes)
         where T : IEncodable<T> => Decode(bytes, static input => T.Read(input));
 
-    /// <summary>Reads one value that fills <paramref name="bytes"/>. Byte strings in it are slices, not copies.</summary>
+    /// <summary>
+    /// Reads one value that fills <paramref name="bytes"/>. Byte strings in it are slices, not copies.
+    /// </summary>
     public static T Decode<T>(ReadOnlyMemory<byte> bytes, Func<Decoder, T> read) => Peek(bytes, input =>
     {
         T value = read(input);

@@ -1,6 +1,8 @@
 namespace Cryptonite.Protocol;
 
-/// <summary>A value with exactly one encoding: canonical CBOR made of arrays, integers, strings, booleans and null.</summary>
+/// <summary>
+/// A value with exactly one encoding: canonical CBOR made of arrays, integers, strings, booleans and null.
+/// </summary>
 internal interface IEncodable<TSelf>
     where TSelf : IEncodable<TSelf>
 {

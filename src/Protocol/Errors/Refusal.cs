@@ -15,7 +15,9 @@ internal enum Refusal
     Repeated = 10,
     UnknownCheckpoint = 11,
 
-    /// <summary>Members or keys changed after the record's checkpoint. Its author may catch up and sign again.</summary>
+    /// <summary>
+    /// Members or keys changed after the record's checkpoint. Its author may catch up and sign again.
+    /// </summary>
     Stale = 12,
     RemovalPending = 13,
     Exists = 14,

@@ -1,12 +1,16 @@
 namespace Cryptonite.Protocol;
 
-/// <summary>What the service adds to a record: its place, the time in Unix milliseconds, and the receipt's signature.</summary>
-internal sealed record Stamp(long Position, Hash Previous, long Time, ReadOnlyMemory<byte> Signature) : IEncodable<Stamp>
+/// <summary>
+/// What the service adds to a record: its place, the time in Unix milliseconds, and the receipt's signature.
+/// </summary>
+internal sealed record Stamp(long Position, Hash Previous, long Time, ReadOnlyMemory<byte> Signature)
+    : IEncodable<Stamp>
 {
     private const long LastMillisecond = 253_402_300_799_999;
 
     public static Stamp Read(Decoder input) => new(
-        input.Array(4).Int(1, Checkpoint.MaxPosition), input.Hash(), input.Int(max: LastMillisecond), input.Signature());
+        input.Array(4).Int(1, Checkpoint.MaxPosition), input.Hash(), input.Int(max: LastMillisecond),
+        input.Signature());
 
     public void Write(Encoder output) => output.Array(4).Int(Position).Hash(Previous).Int(Time).Bytes(Signature.Span);
 }
@@ -20,7 +24,9 @@ internal sealed record UnverifiedEntry(ReadOnlyMemory<byte> Bytes, ReadOnlyMemor
 
     public void Write(Encoder output) => output.Array(2).Bytes(Bytes.Span).Bytes(Sealed.Span);
 
-    /// <summary>Checks the record's signature. The chain, the rules and the receipt are for the replay to check.</summary>
+    /// <summary>
+    /// Checks the record's signature. The chain, the rules and the receipt are for the replay to check.
+    /// </summary>
     public Entry Verify()
     {
         (Stamp stamp, SignedRecord signed) = Split();
@@ -45,7 +51,9 @@ internal sealed class Entry(Stamp stamp, Record record, ReadOnlyMemory<byte> sea
 
     public Record Record => record;
 
-    /// <summary>The record's sealed parts, end to end. Not yet compared with their hashes; purged ones are zeros.</summary>
+    /// <summary>
+    /// The record's sealed parts, end to end. Not yet compared with their hashes; purged ones are zeros.
+    /// </summary>
     public ReadOnlyMemory<byte> Sealed => sealedParts;
 
     public long Position => stamp.Position;

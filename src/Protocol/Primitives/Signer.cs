@@ -50,7 +50,8 @@ internal sealed class Signer : IEncodable<Signer>
         try
         {
             var q = new ECPoint { X = point[..32], Y = point[32..] };
-            return Imported[Fingerprint] = ECDsa.Create(new ECParameters { Curve = ECCurve.NamedCurves.nistP256, Q = q });
+            return Imported[Fingerprint] =
+                ECDsa.Create(new ECParameters { Curve = ECCurve.NamedCurves.nistP256, Q = q });
         }
         catch (Exception error) when (error is CryptographicException or PlatformNotSupportedException)
         {

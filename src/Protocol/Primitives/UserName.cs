@@ -5,7 +5,8 @@ namespace Cryptonite.Protocol;
 /// <summary>User names are lower-case ASCII, so that no two of them look alike or need escaping anywhere.</summary>
 internal static class UserName
 {
-    private static readonly SearchValues<char> Allowed = SearchValues.Create("abcdefghijklmnopqrstuvwxyz0123456789._-@+");
+    private static readonly SearchValues<char> Allowed =
+        SearchValues.Create("abcdefghijklmnopqrstuvwxyz0123456789._-@+");
 
     public static bool IsValid(string name) =>
         name.Length is > 0 and <= Limits.UserNameLength

@@ -7,7 +7,8 @@ internal sealed record Commit(int Epoch, IReadOnlyList<FileChange> Changes) : Re
     public override IEnumerable<SealedPart> SealedParts =>
         Changes.Where(change => change.Claim is not null).Select(change => change.Claim!.Metadata);
 
-    public static Commit Read(Decoder input) => new(input.Array(2).Int32(min: 1), input.List<FileChange>(Limits.CommitChanges));
+    public static Commit Read(Decoder input) =>
+        new(input.Array(2).Int32(min: 1), input.List<FileChange>(Limits.CommitChanges));
 
     public override void Write(Encoder output) => output.Array(2).Int(Epoch).List(Changes);
 }
@@ -22,7 +23,9 @@ internal enum ChangeKind
     Purge = 6,
 }
 
-/// <summary>Makes version <c>Replaces + 1</c> of a file. A post is also the file's header: its signer is the owner.</summary>
+/// <summary>
+/// Makes version <c>Replaces + 1</c> of a file. A post is also the file's header: its signer is the owner.
+/// </summary>
 /// <param name="Claim">Absent for a delete or a purge.</param>
 /// <param name="Content">Present for a post or a put.</param>
 /// <param name="Source">The version whose content a restore brings back, and otherwise zero.</param>

@@ -47,9 +47,11 @@ internal sealed record CancelInvitations(IReadOnlyList<string> Names) : RecordBo
 }
 
 /// <summary>A new user's own record. The invitation's one-time key vouches for it.</summary>
-internal sealed record Enrol(NamedKey User, Signer OneTimeKey, ReadOnlyMemory<byte> Voucher) : RecordBody(RecordKind.Enrol)
+internal sealed record Enrol(NamedKey User, Signer OneTimeKey, ReadOnlyMemory<byte> Voucher)
+    : RecordBody(RecordKind.Enrol)
 {
-    public static Enrol Read(Decoder input) => new(NamedKey.Read(input.Array(3)), Signer.Read(input), input.Signature());
+    public static Enrol Read(Decoder input) =>
+        new(NamedKey.Read(input.Array(3)), Signer.Read(input), input.Signature());
 
     /// <summary>What a voucher signs: that this identity may hold this name in this repository.</summary>
     public static Hash VoucherDigest(Hash repository, Fingerprint user, string name) =>
@@ -72,7 +74,9 @@ internal sealed record Promote(Fingerprint User) : RecordBody(RecordKind.Promote
     public override void Write(Encoder output) => output.Array(1).Fingerprint(User);
 }
 
-/// <summary>The first of a demotion's two records. It ends the authority, whatever landed since its checkpoint.</summary>
+/// <summary>
+/// The first of a demotion's two records. It ends the authority, whatever landed since its checkpoint.
+/// </summary>
 internal sealed record Demote(Fingerprint User) : RecordBody(RecordKind.Demote)
 {
     public static Demote Read(Decoder input) => new(input.Array(1).Fingerprint());

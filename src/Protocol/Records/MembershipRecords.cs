@@ -9,7 +9,9 @@ internal abstract record MembershipRecord(RecordKind Kind, Checkpoint Directory)
 }
 
 /// <summary>A box's first record. Its creator is its only member.</summary>
-/// <param name="NameTag">The name's hash under a key of the creator's, by which the service refuses a duplicate.</param>
+/// <param name="NameTag">
+/// The name's hash under a key of the creator's, by which the service refuses a duplicate.
+/// </param>
 internal sealed record CreateBox(Checkpoint Directory, Bytes16 NameTag, SealedPart Name, NewEpoch Epoch)
     : MembershipRecord(RecordKind.CreateBox, Directory)
 {
@@ -20,7 +22,8 @@ internal sealed record CreateBox(Checkpoint Directory, Bytes16 NameTag, SealedPa
     public static CreateBox Read(Decoder input) =>
         new(Checkpoint.Read(input.Array(4)), input.Bytes16(), SealedPart.Read(input), NewEpoch.Read(input));
 
-    public override void Write(Encoder output) => output.Array(4).Value(Directory).Bytes16(NameTag).Value(Name).Value(Epoch);
+    public override void Write(Encoder output) =>
+        output.Array(4).Value(Directory).Bytes16(NameTag).Value(Name).Value(Epoch);
 }
 
 /// <summary>Raises roles. Those who gain the key get a wrap of the current epoch's, in the order listed.</summary>
@@ -39,7 +42,8 @@ internal sealed record Grant(Checkpoint Directory, IReadOnlyList<RoleChange> Mem
 internal sealed record Revoke(Checkpoint Directory, IReadOnlyList<RoleChange> Members)
     : MembershipRecord(RecordKind.Revoke, Directory)
 {
-    public static Revoke Read(Decoder input) => new(Checkpoint.Read(input.Array(2)), input.List<RoleChange>(Limits.BoxMembers));
+    public static Revoke Read(Decoder input) =>
+        new(Checkpoint.Read(input.Array(2)), input.List<RoleChange>(Limits.BoxMembers));
 
     public override void Write(Encoder output) => output.Array(2).Value(Directory).List(Members);
 }
@@ -71,7 +75,8 @@ internal sealed record RoleChange(Fingerprint Member, Role Role) : IEncodable<Ro
 
 /// <summary>One generation of a box's key, wrapped for every key holder in the order of their fingerprints.</summary>
 /// <param name="SealedPrevious">The previous epoch's key, sealed under this one. Empty for the first.</param>
-internal sealed record NewEpoch(Hash Commitment, ReadOnlyMemory<byte> SealedPrevious, WrapSet Wraps) : IEncodable<NewEpoch>
+internal sealed record NewEpoch(Hash Commitment, ReadOnlyMemory<byte> SealedPrevious, WrapSet Wraps)
+    : IEncodable<NewEpoch>
 {
     public static NewEpoch Read(Decoder input) => new(input.Array(3).Hash(), input.Bytes(128), WrapSet.Read(input));
 

@@ -10,7 +10,8 @@ internal enum ReadPurpose
 }
 
 /// <summary>A member's signed request for the ciphertext of some versions. It goes into the box's access log.</summary>
-internal sealed record ReadRequest(ReadPurpose Purpose, IReadOnlyList<VersionId> Versions) : RecordBody(RecordKind.ReadRequest)
+internal sealed record ReadRequest(ReadPurpose Purpose, IReadOnlyList<VersionId> Versions)
+    : RecordBody(RecordKind.ReadRequest)
 {
     public static ReadRequest Read(Decoder input) => new(
         (ReadPurpose)input.Array(2).Int32((int)ReadPurpose.Get, (int)ReadPurpose.Verify),

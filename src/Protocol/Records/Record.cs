@@ -1,13 +1,16 @@
 namespace Cryptonite.Protocol;
 
 /// <summary>A record's exact bytes and a signature that has not been checked.</summary>
-internal sealed record SignedRecord(ReadOnlyMemory<byte> Bytes, ReadOnlyMemory<byte> Signature) : IEncodable<SignedRecord>
+internal sealed record SignedRecord(ReadOnlyMemory<byte> Bytes, ReadOnlyMemory<byte> Signature)
+    : IEncodable<SignedRecord>
 {
     public static SignedRecord Read(Decoder input) => new(input.Array(2).Bytes(Limits.RecordBytes), input.Signature());
 
     public void Write(Encoder output) => output.Array(2).Bytes(Bytes.Span).Bytes(Signature.Span);
 
-    /// <summary>The digest that the signature should be on. Its label holds the kind, which the bytes begin with.</summary>
+    /// <summary>
+    /// The digest that the signature should be on. Its label holds the kind, which the bytes begin with.
+    /// </summary>
     public Hash Id() => Hash.Of(Labels.SignedRecord(Decoder.Peek(Bytes, Record.ReadKind)), Bytes.Span);
 
     public Record Verify() => Record.Verify(this);
@@ -17,7 +20,8 @@ internal sealed record SignedRecord(ReadOnlyMemory<byte> Bytes, ReadOnlyMemory<b
 /// <remarks>Layout: <c>[version, kind, repository, log, signer, nonce, seen, body]</c>.</remarks>
 internal sealed class Record
 {
-    private Record(SignedRecord signed, Hash id, Hash repository, LogId log, Signer signer, Checkpoint seen, RecordBody body)
+    private Record(
+        SignedRecord signed, Hash id, Hash repository, LogId log, Signer signer, Checkpoint seen, RecordBody body)
     {
         // A first record cannot name what it creates: that is named after the record.
         Refusal.Malformed.Unless((body is Found) == (repository == default), "a record names no repository");

@@ -87,7 +87,9 @@ internal sealed record SealedPart(int Length, Hash Hash) : IEncodable<SealedPart
 
     public void Write(Encoder output) => output.Array(2).Int(Length).Hash(Hash);
 
-    /// <summary>This part's bytes at <paramref name="offset"/> of an entry's sealed parts; empty if they are not there.</summary>
+    /// <summary>
+    /// This part's bytes at <paramref name="offset"/> of an entry's sealed parts; empty if they are not there.
+    /// </summary>
     public ReadOnlyMemory<byte> FindIn(ReadOnlyMemory<byte> parts, int offset) =>
         offset + Length <= parts.Length && Hash.OfContent(parts.Span.Slice(offset, Length)) == Hash
             ? parts.Slice(offset, Length)

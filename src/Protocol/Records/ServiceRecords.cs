@@ -8,7 +8,9 @@ internal sealed record CloseUpload(UploadId Upload) : RecordBody(RecordKind.Clos
     public override void Write(Encoder output) => output.Array(1).Bytes16(Upload.Value);
 }
 
-/// <summary>The service says that a block now lies under another generation's name, with every offset as before.</summary>
+/// <summary>
+/// The service says that a block now lies under another generation's name, with every offset as before.
+/// </summary>
 /// <param name="From">The generation that it had. A block is first stored as generation zero.</param>
 internal sealed record MoveBlock(UploadId Upload, long Number, long From, long To) : RecordBody(RecordKind.MoveBlock)
 {

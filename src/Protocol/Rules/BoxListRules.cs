@@ -1,6 +1,8 @@
 namespace Cryptonite.Protocol;
 
-/// <summary>The rules and tables of a user's box list. It only says where to look: each box's own log decides.</summary>
+/// <summary>
+/// The rules and tables of a user's box list. It only says where to look: each box's own log decides.
+/// </summary>
 internal static class BoxListRules
 {
     public static readonly Table<Listing> Boxes = new('l');

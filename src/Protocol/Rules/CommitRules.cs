@@ -19,7 +19,8 @@ internal sealed class CommitRules
         MembershipRules.RequireNoPendingRemoval(header);
         Refusal.Stale.Unless(commit.Epoch == header.Epoch, "the box's key changed meanwhile");
         Refusal.Malformed.Unless(commit.Changes.Count > 0, "a commit changes nothing");
-        foreach (Content content in commit.Changes.Select(change => change.Content).OfType<Content>().DistinctBy(c => c.Upload))
+        foreach (Content content
+            in commit.Changes.Select(change => change.Content).OfType<Content>().DistinctBy(c => c.Upload))
         {
             Refusal.UploadClosed.Unless(!state.IsClosed(content.Upload), "the upload was left too long, and was swept");
         }
@@ -76,12 +77,14 @@ internal sealed class CommitRules
         }
 
         Refusal.NotFound.Unless(old is { IsPurged: false }, "no such file");
-        Refusal.Denied.Unless(change.Kind is not ChangeKind.Purge || role == Role.Owner, "only an owner of the box may purge");
+        Refusal.Denied.Unless(
+            change.Kind is not ChangeKind.Purge || role == Role.Owner, "only an owner of the box may purge");
         Refusal.Denied.Unless(
             change.Kind is not ChangeKind.Delete || role == Role.Owner || old.Owner == entry.Author,
             "a writer may delete only the files that it posted");
         Refusal.VersionChanged.Unless(old.Number == change.Replaces, "the file changed meanwhile");
-        Refusal.NotFound.Unless(old.IsLive || change.Kind is ChangeKind.Restore or ChangeKind.Purge, "the file is deleted");
+        Refusal.NotFound.Unless(
+            old.IsLive || change.Kind is ChangeKind.Restore or ChangeKind.Purge, "the file is deleted");
     }
 
     private StoredMetadata Claim(Bytes16 file, PathClaim claim)

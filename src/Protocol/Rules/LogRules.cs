@@ -4,7 +4,9 @@ namespace Cryptonite.Protocol;
 /// <param name="KeepSealed">Whether sealed parts go into the state. Members need them; the service does not.</param>
 internal sealed record RuleContext(LogId Log, TrustAnchor Anchor, bool KeepSealed);
 
-/// <summary>The rules: a pure function from a log's state and its next entry to effects, or a named violation.</summary>
+/// <summary>
+/// The rules: a pure function from a log's state and its next entry to effects, or a named violation.
+/// </summary>
 /// <remarks>The service runs it to refuse a record. Every client runs it again, and believes nothing else.</remarks>
 internal static class LogRules
 {
@@ -47,7 +49,8 @@ internal static class LogRules
     }
 
     public static CryptoniteException UpgradeNeeded(RaiseRules raise) => Refusal.UpgradeNeeded.Because(
-        $"this log uses rules version {raise.Version}, and this program knows only {Limits.Version}", "upgrade Cryptonite");
+        $"this log uses rules version {raise.Version}, and this program knows only {Limits.Version}",
+        "upgrade Cryptonite");
 
     private static void CheckPlace(IStateView state, Entry entry, RuleContext context, bool repeated)
     {
@@ -58,6 +61,7 @@ internal static class LogRules
         }
 
         Refusal.Repeated.Unless(!repeated, "the record is in the log already");
-        Refusal.UnknownCheckpoint.Unless(state.Includes(entry.Record.Seen), "the record's author saw a different history");
+        Refusal.UnknownCheckpoint.Unless(
+            state.Includes(entry.Record.Seen), "the record's author saw a different history");
     }
 }

@@ -1,6 +1,8 @@
 namespace Cryptonite.Protocol;
 
-/// <summary>The rules for members and epochs. Except in a box's first record, the signer is known to be an owner.</summary>
+/// <summary>
+/// The rules for members and epochs. Except in a box's first record, the signer is known to be an owner.
+/// </summary>
 internal static class MembershipRules
 {
     public static void Create(Effects state, Entry entry, CreateBox create, RuleContext context)
@@ -12,8 +14,10 @@ internal static class MembershipRules
         }
 
         long position = entry.Position;
-        Put(state, new MemberRow(entry.Author, Role.Owner, position, entry.Author, position, 0, new WrapPlace(create.Wraps, 0)));
-        var header = new BoxHeader(entry.Author, name, 0, new MemberCounts(1, 1, 1), position, create.Directory, 0, false, false);
+        Put(state, new MemberRow(
+            entry.Author, Role.Owner, position, entry.Author, position, 0, new WrapPlace(create.Wraps, 0)));
+        var header = new BoxHeader(
+            entry.Author, name, 0, new MemberCounts(1, 1, 1), position, create.Directory, 0, false, false);
         BoxState.HeaderRow.Put(state, [], StartEpoch(state, entry, create.Epoch, header));
     }
 
@@ -30,7 +34,8 @@ internal static class MembershipRules
             DeleteBox => header with { Deleted = true, SealedName = default },
             _ => throw Refusal.Exists.Because("the box exists already"),
         };
-        Checkpoint directory = change.Directory.Position > header.Directory.Position ? change.Directory : header.Directory;
+        Checkpoint directory =
+            change.Directory.Position > header.Directory.Position ? change.Directory : header.Directory;
         BoxState.HeaderRow.Put(state, [], header with { ChangedAt = entry.Position, Directory = directory });
     }
 
@@ -64,7 +69,8 @@ internal static class MembershipRules
         }
 
         Refusal.Malformed.Unless(wraps == (grant.Wraps?.Count ?? 0), "a grant has too many wraps");
-        Refusal.TooLarge.Unless(counts.Members <= Limits.BoxMembers, $"a box holds at most {Limits.BoxMembers} members");
+        Refusal.TooLarge.Unless(
+            counts.Members <= Limits.BoxMembers, $"a box holds at most {Limits.BoxMembers} members");
         return header with { Counts = counts };
     }
 
@@ -94,17 +100,20 @@ internal static class MembershipRules
     private static BoxHeader Settle(Effects state, Entry entry, Settle settle, BoxHeader header)
     {
         Refusal.Malformed.Unless(
-            settle.Epoch is not null || (header.PendingSince != 0 && !header.NeedsEpoch), "the record must start an epoch");
+            settle.Epoch is not null || (header.PendingSince != 0 && !header.NeedsEpoch),
+            "the record must start an epoch");
         header = header with { PendingSince = 0, NeedsEpoch = false };
         return settle.Epoch is null ? header : StartEpoch(state, entry, settle.Epoch, header);
     }
 
     private static BoxHeader StartEpoch(Effects state, Entry entry, NewEpoch epoch, BoxHeader header)
     {
-        Refusal.Malformed.Unless(epoch.Wraps.Count == header.Counts.KeyHolders, "an epoch needs one wrap per key holder");
+        Refusal.Malformed.Unless(
+            epoch.Wraps.Count == header.Counts.KeyHolders, "an epoch needs one wrap per key holder");
         BoxState.Epochs.Put(state, RowKey.Of(header.Epoch + 1), new EpochRow(epoch, entry.Position, entry.Author));
         return header with { Epoch = header.Epoch + 1 };
     }
 
-    private static void Put(Effects state, MemberRow row) => BoxState.Members.Put(state, row.Fingerprint.Hash.Span, row);
+    private static void Put(Effects state, MemberRow row) =>
+        BoxState.Members.Put(state, row.Fingerprint.Hash.Span, row);
 }

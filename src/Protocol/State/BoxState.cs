@@ -19,7 +19,9 @@ internal static class BoxState
 /// <param name="SealedName">Empty where it was missing, or in a replica that keeps no sealed parts.</param>
 /// <param name="ChangedAt">The position of the newest membership record.</param>
 /// <param name="Directory">The newest directory checkpoint that a membership record has named.</param>
-/// <param name="PendingSince">While a removal is unfinished, the checkpoint position of its first record; else zero.</param>
+/// <param name="PendingSince">
+/// While a removal is unfinished, the checkpoint position of its first record; else zero.
+/// </param>
 /// <param name="NeedsEpoch">Whether that removal took the key from someone.</param>
 internal sealed record BoxHeader(
     Fingerprint Creator, ReadOnlyMemory<byte> SealedName, int Epoch, MemberCounts Counts, long ChangedAt,
@@ -51,7 +53,8 @@ internal readonly record struct MemberCounts(int Members, int KeyHolders, int Ow
 /// <param name="KeyUntil">The position of the record that took it away since, or zero.</param>
 /// <param name="Wrap">Their wrap in the record at <paramref name="KeyFrom"/>.</param>
 internal sealed record MemberRow(
-    Fingerprint Fingerprint, Role Role, long GrantedAt, Fingerprint GrantedBy, long KeyFrom, long KeyUntil, WrapPlace? Wrap)
+    Fingerprint Fingerprint, Role Role, long GrantedAt, Fingerprint GrantedBy, long KeyFrom, long KeyUntil,
+    WrapPlace? Wrap)
     : IEncodable<MemberRow>
 {
     public static MemberRow Read(Decoder input) => new(
@@ -59,7 +62,8 @@ internal sealed record MemberRow(
         input.Optional<WrapPlace>());
 
     /// <summary>Whether the epoch that started at <paramref name="position"/> was wrapped for them then.</summary>
-    public bool HeldKeyAt(long position) => KeyFrom > 0 && KeyFrom <= position && (KeyUntil == 0 || KeyUntil > position);
+    public bool HeldKeyAt(long position) =>
+        KeyFrom > 0 && KeyFrom <= position && (KeyUntil == 0 || KeyUntil > position);
 
     public void Write(Encoder output) => output.Array(7).Fingerprint(Fingerprint).Int((int)Role).Int(GrantedAt)
         .Fingerprint(GrantedBy).Int(KeyFrom).Int(KeyUntil).Value(Wrap);

@@ -18,10 +18,14 @@ internal static class FileState
     /// <summary>The position that closed each closed upload.</summary>
     public static readonly Table<NumberRow> ClosedUploads = new('c');
 
-    /// <summary>Files, not purged, of which a sealed part was missing; zero for the box's name. Only where they are kept.</summary>
+    /// <summary>
+    /// Files, not purged, of which a sealed part was missing; zero for the box's name. Only where they are kept.
+    /// </summary>
     public static readonly Table<IdRow> MissingParts = new('x');
 
-    /// <summary>Files changed by each commit, end to end, until the SDK has indexed them. Only where parts are kept.</summary>
+    /// <summary>
+    /// Files changed by each commit, end to end, until the SDK has indexed them. Only where parts are kept.
+    /// </summary>
     public static readonly Table<BytesRow> Unindexed = new('j');
 
     public static VersionRow? File(this IStateView view, Bytes16 file) => Files.Get(view, file.Span);
@@ -64,5 +68,6 @@ internal sealed record StoredMetadata(int Epoch, long Position, int Offset, int 
     public static StoredMetadata Read(Decoder input) =>
         new(input.Array(5).Int32(), input.Int(), input.Int32(), input.Int32(), input.Bytes(Limits.SealedPartBytes));
 
-    public void Write(Encoder output) => output.Array(5).Int(Epoch).Int(Position).Int(Offset).Int(Length).Bytes(Sealed.Span);
+    public void Write(Encoder output) =>
+        output.Array(5).Int(Epoch).Int(Position).Int(Offset).Int(Length).Bytes(Sealed.Span);
 }

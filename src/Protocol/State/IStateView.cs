@@ -1,12 +1,16 @@
 namespace Cryptonite.Protocol;
 
-/// <summary>A read-only view of one log's state: rows of bytes under keys of bytes. <see cref="Table{TRow}"/> types it.</summary>
+/// <summary>
+/// A read-only view of one log's state: rows of bytes under keys of bytes. <see cref="Table{TRow}"/> types it.
+/// </summary>
 internal interface IStateView
 {
     byte[]? Get(byte[] key);
 }
 
-/// <summary>Rows changed on top of a view. It is a view itself, so one entry's effects can be the next one's state.</summary>
+/// <summary>
+/// Rows changed on top of a view. It is a view itself, so one entry's effects can be the next one's state.
+/// </summary>
 internal sealed class Effects(IStateView below) : IStateView
 {
     private readonly Dictionary<byte[], byte[]?> rows = new(KeyComparer.Instance);

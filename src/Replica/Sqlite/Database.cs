@@ -13,7 +13,8 @@ internal sealed class Database : IDisposable
     /// <summary>A private file in the temporary folder that has no name, and so goes when its process does.</summary>
     public const string Temporary = "";
 
-    public const string DamageHint = "delete that file if it lies in a cache folder; otherwise restore it from a backup";
+    public const string DamageHint =
+        "delete that file if it lies in a cache folder; otherwise restore it from a backup";
 
     private const int BusyMilliseconds = 60_000;
 

@@ -7,18 +7,23 @@ using Cryptonite.Service.Users;
 namespace Cryptonite.Service.Audit;
 
 /// <summary>Writes the access logs: every read before it is allowed, and what was refused.</summary>
-internal sealed class AuditManager(LogReplicas replicas, Appender appender, Gatekeeper gatekeeper, BlockOutlet outlet) : IDisposable
+internal sealed class AuditManager(
+    LogReplicas replicas, Appender appender, Gatekeeper gatekeeper, BlockOutlet outlet) : IDisposable
 {
     private const int RefusalsPerMinute = 60;
 
     // Per user, so that someone who floods a log with refusals hides nobody else's.
-    private readonly Lazy<PartitionedRateLimiter<Fingerprint>> refusals = new(() => PartitionedRateLimiter.Create<Fingerprint, Fingerprint>(
-        user => RateLimitPartition.GetFixedWindowLimiter(user, _ => new() { PermitLimit = RefusalsPerMinute, Window = TimeSpan.FromMinutes(1) })));
+    private readonly Lazy<PartitionedRateLimiter<Fingerprint>> refusals = new(() =>
+        PartitionedRateLimiter.Create<Fingerprint, Fingerprint>(
+            user => RateLimitPartition.GetFixedWindowLimiter(
+                user, _ => new() { PermitLimit = RefusalsPerMinute, Window = TimeSpan.FromMinutes(1) })));
 
     public async Task<ReadGrant> GrantReadAsync(Record record, CancellationToken cancellationToken)
     {
-        Refusal.Malformed.Unless(record is { Body: ReadRequest, Log.Kind: LogKind.Access }, "that is not a read request");
-        (var request, BoxId box, Fingerprint reader) = ((ReadRequest)record.Body, record.Log.Box, record.Signer.Fingerprint);
+        Refusal.Malformed.Unless(
+            record is { Body: ReadRequest, Log.Kind: LogKind.Access }, "that is not a read request");
+        (var request, BoxId box, Fingerprint reader) =
+            ((ReadRequest)record.Body, record.Log.Box, record.Signer.Fingerprint);
         Role least = request.Purpose == ReadPurpose.Get ? Role.Reader : Role.Auditor;
         await gatekeeper.RequireRoleAsync(box, reader, least, newest: true, cancellationToken);
         var parts = replicas.Read(LogId.Changes(box), state => BlocksOf(state, record, request));
@@ -26,7 +31,9 @@ internal sealed class AuditManager(LogReplicas replicas, Appender appender, Gate
         return new ReadGrant(stamp, await outlet.IssueAsync(box, reader, parts, cancellationToken));
     }
 
-    /// <summary>Runs what an enrolled user asked for, and notes a refusal in the box's access log before passing it on.</summary>
+    /// <summary>
+    /// Runs what an enrolled user asked for, and notes a refusal in the box's access log before passing it on.
+    /// </summary>
     public async Task<T> NotingRefusalAsync<T>(Record record, Func<Task<T>> attempt)
     {
         try

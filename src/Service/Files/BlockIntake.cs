@@ -5,7 +5,9 @@ using Cryptonite.Service.Users;
 
 namespace Cryptonite.Service.Files;
 
-/// <summary>Checks and stores arriving blocks. Its tickets let any instance accept the commit without reading them.</summary>
+/// <summary>
+/// Checks and stores arriving blocks. Its tickets let any instance accept the commit without reading them.
+/// </summary>
 internal sealed class BlockIntake(IBlockStore blocks, LogReplicas replicas, Gatekeeper gatekeeper, ServiceKey key)
 {
     public async Task<IReadOnlyList<Bytes16>> PutAsync(
@@ -17,12 +19,14 @@ internal sealed class BlockIntake(IBlockStore blocks, LogReplicas replicas, Gate
         await gatekeeper.RequireRoleAsync(claim.Box, writer, Role.Writer, newest: false, cancellationToken);
         var upload = UploadId.Of(writer, claim.UploadNonce);
         Refusal.UploadClosed.Unless(
-            !replicas.Read(LogId.Changes(claim.Box), state => state.IsClosed(upload)), "the upload was left too long, and was swept");
+            !replicas.Read(LogId.Changes(claim.Box), state => state.IsClosed(upload)),
+            "the upload was left too long, and was swept");
 
         Refusal.Malformed.Unless(claim.Parts.Count > 0, "a block holds no part");
         if (claim.Parts is [{ IsExtent: false } index])
         {
-            Part[] children = IndexBlock.TryOpen(index, block.Span) ?? throw Refusal.Malformed.Because("an index block does not match its root");
+            Part[] children = IndexBlock.TryOpen(index, block.Span)
+                ?? throw Refusal.Malformed.Because("an index block does not match its root");
             CheckTickets(claim.Box, writer, children.Select(child => (upload, child)), signed.ChildTickets);
         }
         else
@@ -30,7 +34,8 @@ internal sealed class BlockIntake(IBlockStore blocks, LogReplicas replicas, Gate
             CheckExtents(claim.Parts, block.Span);
         }
 
-        bool stored = await blocks.TryPutAsync(BlockNames.Of(claim.Box, upload, claim.Parts[0].Block), block, cancellationToken);
+        bool stored = await blocks.TryPutAsync(
+            BlockNames.Of(claim.Box, upload, claim.Parts[0].Block), block, cancellationToken);
         Refusal.Exists.Unless(stored, "the upload has another block of that number");
 
         // A copy to other storage may have passed this block by. Its ticket would be good there, so none is given.
@@ -39,7 +44,8 @@ internal sealed class BlockIntake(IBlockStore blocks, LogReplicas replicas, Gate
     }
 
     /// <summary>Refuses unless there is exactly one good ticket for each part.</summary>
-    public void CheckTickets(BoxId box, Fingerprint writer, IEnumerable<(UploadId Upload, Part Part)> parts, IReadOnlyList<Bytes16> tickets)
+    public void CheckTickets(
+        BoxId box, Fingerprint writer, IEnumerable<(UploadId Upload, Part Part)> parts, IReadOnlyList<Bytes16> tickets)
     {
         int count = 0;
         foreach ((UploadId upload, Part part) in parts)
@@ -58,9 +64,12 @@ internal sealed class BlockIntake(IBlockStore blocks, LogReplicas replicas, Gate
         foreach (Part extent in extents)
         {
             Refusal.Malformed.Unless(
-                extent.IsExtent && extent.Block == extents[0].Block && extent.Offset == offset && extent.StoredLength <= block.Length - offset,
+                extent.IsExtent && extent.Block == extents[0].Block && extent.Offset == offset
+                    && extent.StoredLength <= block.Length - offset,
                 "a block's extents do not lie end to end");
-            Refusal.Malformed.Unless(ExtentLayout.Matches(extent, block.Slice(offset, extent.StoredLength)), "a block does not match its hashes");
+            Refusal.Malformed.Unless(
+                ExtentLayout.Matches(extent, block.Slice(offset, extent.StoredLength)),
+                "a block does not match its hashes");
             offset += extent.StoredLength;
         }
 

@@ -48,7 +48,8 @@ internal sealed class BoxManager(
         return stamp;
     }
 
-    private async Task StoreWrapsAsync(BoxId box, WrapSet wraps, Submission submission, CancellationToken cancellationToken)
+    private async Task StoreWrapsAsync(
+        BoxId box, WrapSet wraps, Submission submission, CancellationToken cancellationToken)
     {
         byte[] slots = WrapTree.TryBuildSlots(wraps, submission.Wraps.Span)
             ?? throw Refusal.Malformed.Because("the wraps do not match their root");
@@ -59,19 +60,23 @@ internal sealed class BoxManager(
     private static void CheckSealedParts(Record record, Submission submission)
     {
         Refusal.TooLarge.Unless(
-            record.Signed.Bytes.Length + submission.Sealed.Length <= Limits.RecordBytes, "a record and its sealed parts exceed 699 KiB");
+            record.Signed.Bytes.Length + submission.Sealed.Length <= Limits.RecordBytes,
+            "a record and its sealed parts exceed 699 KiB");
         int offset = 0;
         foreach (SealedPart part in record.Body.SealedParts)
         {
-            Refusal.Malformed.Unless(!part.FindIn(submission.Sealed, offset).IsEmpty, "a sealed part does not match its hash");
+            Refusal.Malformed.Unless(
+                !part.FindIn(submission.Sealed, offset).IsEmpty, "a sealed part does not match its hash");
             offset += part.Length;
         }
 
-        Refusal.Malformed.Unless(offset == submission.Sealed.Length, "there are sealed parts that the record does not name");
+        Refusal.Malformed.Unless(
+            offset == submission.Sealed.Length, "there are sealed parts that the record does not name");
     }
 
     // The box comes first and the claim to its name second. Losing a race for the name leaves a box that nobody lists.
-    private async Task<Stamp> CreateAsync(Record record, CreateBox create, Submission submission, CancellationToken cancellationToken)
+    private async Task<Stamp> CreateAsync(
+        Record record, CreateBox create, Submission submission, CancellationToken cancellationToken)
     {
         Refusal.Malformed.Unless(create.NameTag != default, "a box has no name tag");
         (BoxId box, Fingerprint creator) = (record.Log.Box, record.Signer.Fingerprint);
@@ -81,7 +86,9 @@ internal sealed class BoxManager(
         if (holder != default && holder != box)
         {
             await replicas.CatchUpAsync(LogId.Changes(holder), cancellationToken);
-            Refusal.Exists.Unless(replicas.Read(LogId.Changes(holder), state => state.Box() is not { Deleted: false }), "a box of that name exists");
+            Refusal.Exists.Unless(
+                replicas.Read(LogId.Changes(holder), state => state.Box() is not { Deleted: false }),
+                "a box of that name exists");
         }
 
         await PrepareAsync(record, create, submission, cancellationToken);
@@ -98,8 +105,11 @@ internal sealed class BoxManager(
         return stamp;
     }
 
-    /// <summary>Stores the wraps and tells new members, but only for a record that the rules would accept now.</summary>
-    private async Task PrepareAsync(Record record, MembershipRecord change, Submission submission, CancellationToken cancellationToken)
+    /// <summary>
+    /// Stores the wraps and tells new members, but only for a record that the rules would accept now.
+    /// </summary>
+    private async Task PrepareAsync(
+        Record record, MembershipRecord change, Submission submission, CancellationToken cancellationToken)
     {
         await replicas.CatchUpAsync(record.Log, cancellationToken);
         if (replicas.Read(record.Log, state => state.PositionOf(record.Id)) is not null)
@@ -107,7 +117,8 @@ internal sealed class BoxManager(
             return;
         }
 
-        (Fingerprint creator, List<Fingerprint> newcomers) = replicas.Read(record.Log, state => Rehearse(state, record, change));
+        (Fingerprint creator, List<Fingerprint> newcomers) =
+            replicas.Read(record.Log, state => Rehearse(state, record, change));
         CheckAgainstDirectory(change);
         if (change.Wraps is { } wraps)
         {
@@ -115,26 +126,32 @@ internal sealed class BoxManager(
         }
 
         var listing = new Listing(record.Log.Box, creator, default, default);
-        var options = new ParallelOptions { MaxDegreeOfParallelism = ParallelListings, CancellationToken = cancellationToken };
+        var options =
+            new ParallelOptions { MaxDegreeOfParallelism = ParallelListings, CancellationToken = cancellationToken };
         await Parallel.ForEachAsync(
-            newcomers, options, async (member, _) => await appender.AppendUncheckedAsync(appender.Sign(LogId.BoxList(member), listing)));
+            newcomers, options,
+            async (member, _) => await appender.AppendUncheckedAsync(appender.Sign(LogId.BoxList(member), listing)));
     }
 
-    private (Fingerprint Creator, List<Fingerprint> Newcomers) Rehearse(IStateView state, Record record, MembershipRecord change)
+    private (Fingerprint Creator, List<Fingerprint> Newcomers) Rehearse(
+        IStateView state, Record record, MembershipRecord change)
     {
         Checkpoint head = state.Head();
         var trial = new Entry(new Stamp(head.Position + 1, head.Hash, 0, default), record, default);
-        Fingerprint creator = LogRules.Apply(state, trial, replicas.Context(record.Log, record.Repository)).Box()!.Creator;
+        Fingerprint creator =
+            LogRules.Apply(state, trial, replicas.Context(record.Log, record.Repository)).Box()!.Creator;
         IEnumerable<Fingerprint> granted = (change as Grant)?.Members.Select(member => member.Member) ?? [];
         return (creator, [.. granted.Where(member => state.Member(member) is null)]);
     }
 
     private void CheckAgainstDirectory(MembershipRecord change) => replicas.Check(LogId.Directory, directory =>
     {
-        Refusal.UnknownCheckpoint.Unless(directory.Includes(change.Directory), "the record's author saw a different directory");
+        Refusal.UnknownCheckpoint.Unless(
+            directory.Includes(change.Directory), "the record's author saw a different directory");
         foreach (RoleChange granted in (change as Grant)?.Members ?? [])
         {
-            UserRow user = directory.User(granted.Member) ?? throw Refusal.NotFound.Because("a new member is not enrolled");
+            UserRow user = directory.User(granted.Member)
+                ?? throw Refusal.NotFound.Because("a new member is not enrolled");
             Refusal.Denied.Unless(user.Status == UserStatus.Active, $"{user.Name} is disabled, or has a newer key");
         }
     });

@@ -44,7 +44,9 @@ internal sealed class Admission(RepositoryService? service, RateLimits rates, Bo
         return await budget.ReserveAsync(credential.Caller, bytes, cancellationToken);
     }
 
-    /// <summary>Room to hold a reply while it is sent. Waiting would hold it too, so the answer is at once or busy.</summary>
+    /// <summary>
+    /// Room to hold a reply while it is sent. Waiting would hold it too, so the answer is at once or busy.
+    /// </summary>
     public async Task<IDisposable?> HoldReplyAsync(Credential credential, int bytes) =>
         bytes <= FreeBytes ? null : await replies.ReserveAsync(credential.Caller, bytes, default);
 

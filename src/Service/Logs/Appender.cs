@@ -3,7 +3,9 @@ using Cryptonite.Service.Storage;
 
 namespace Cryptonite.Service.Logs;
 
-/// <summary>Puts records into logs. Those that wait for one log together are checked in turn and stored as a group.</summary>
+/// <summary>
+/// Puts records into logs. Those that wait for one log together are checked in turn and stored as a group.
+/// </summary>
 /// <remarks>The store's insert-if-absent is the only concurrency control between instances. The queues here just save
 /// this instance from racing itself.</remarks>
 internal sealed class Appender(ILogStore store, LogReplicas replicas, SigningKey key, TimeProvider time)
@@ -14,13 +16,17 @@ internal sealed class Appender(ILogStore store, LogReplicas replicas, SigningKey
 
     private readonly Dictionary<LogId, Queue<Waiting>> queues = [];
 
-    /// <summary>Appends a record that the rules allow. One that is in the log already gets its first stamp again.</summary>
+    /// <summary>
+    /// Appends a record that the rules allow. One that is in the log already gets its first stamp again.
+    /// </summary>
     /// <param name="policy">The service's own conditions, checked on the state just before the record.</param>
-    public Task<Stamp> AppendAsync(Record record, ReadOnlyMemory<byte> sealedParts = default, Action<IStateView>? policy = null) =>
+    public Task<Stamp> AppendAsync(
+        Record record, ReadOnlyMemory<byte> sealedParts = default, Action<IStateView>? policy = null) =>
         Enqueue(new Waiting(record, sealedParts, policy, NeedsState: true));
 
     /// <summary>Appends a record that depends on no state, which takes only the log's last entry.</summary>
-    public Task<Stamp> AppendUncheckedAsync(Record record) => Enqueue(new Waiting(record, default, null, NeedsState: false));
+    public Task<Stamp> AppendUncheckedAsync(Record record) =>
+        Enqueue(new Waiting(record, default, null, NeedsState: false));
 
     /// <summary>Signs a record as the service.</summary>
     public Record Sign(LogId log, RecordBody body) => Record.Sign(key, replicas.Anchor!.Repository, log, default, body);
@@ -68,7 +74,8 @@ internal sealed class Appender(ILogStore store, LogReplicas replicas, SigningKey
             Queue<Waiting> queue = queues[log];
             int bytes = 0;
             while (group.Count < StoreLimits.MaxAppendEntries && queue.TryPeek(out Waiting? next)
-                && (bytes += next.Record.Signed.Bytes.Length + next.Sealed.Length + StampBytes) <= StoreLimits.MaxAppendBytes)
+                && (bytes += next.Record.Signed.Bytes.Length + next.Sealed.Length + StampBytes)
+                    <= StoreLimits.MaxAppendBytes)
             {
                 group.Add(queue.Dequeue());
             }
@@ -86,8 +93,11 @@ internal sealed class Appender(ILogStore store, LogReplicas replicas, SigningKey
     {
         for (int attempt = 1; attempt <= MaxAttempts; attempt++)
         {
-            Plan plan = group.Exists(waiting => waiting.NeedsState) ? await PlanByRulesAsync(log, group) : await PlanByTailAsync(log, group);
-            if (plan.Entries.Count == 0 || await store.TryAppendAsync(log.Name, plan.Entries.ConvertAll(entry => entry.Stored()), default))
+            Plan plan = group.Exists(waiting => waiting.NeedsState)
+                ? await PlanByRulesAsync(log, group)
+                : await PlanByTailAsync(log, group);
+            if (plan.Entries.Count == 0
+                || await store.TryAppendAsync(log.Name, plan.Entries.ConvertAll(entry => entry.Stored()), default))
             {
                 if (plan is { Effects: { } effects, Entries.Count: > 0 })
                 {
@@ -160,12 +170,15 @@ internal sealed class Appender(ILogStore store, LogReplicas replicas, SigningKey
         }
     }
 
-    private sealed record Waiting(Record Record, ReadOnlyMemory<byte> Sealed, Action<IStateView>? Policy, bool NeedsState)
+    private sealed record Waiting(
+        Record Record, ReadOnlyMemory<byte> Sealed, Action<IStateView>? Policy, bool NeedsState)
     {
         public TaskCompletionSource<Stamp> Done { get; } = new(TaskCreationOptions.RunContinuationsAsynchronously);
     }
 
-    /// <summary>One attempt at a group: what to store after <paramref name="Basis"/>, and what to tell each caller then.</summary>
+    /// <summary>
+    /// One attempt at a group: what to store after <paramref name="Basis"/>, and what to tell each caller then.
+    /// </summary>
     private sealed record Plan(Checkpoint Basis, Effects? Effects)
     {
         public List<Entry> Entries { get; } = [];

@@ -14,8 +14,10 @@ internal sealed class LogReader(ILogStore store, LogReplicas replicas)
     {
         Refusal.TooLarge.Unless(cursors.Count <= Limits.CursorsPerRequest, "too many logs in one request");
         var heads = new LogPage[cursors.Count];
-        var options = new ParallelOptions { MaxDegreeOfParallelism = ParallelLogs, CancellationToken = cancellationToken };
-        await Parallel.ForAsync(0, cursors.Count, options, async (i, token) => heads[i] = await HeadAsync(caller, cursors[i].Log, token));
+        var options =
+            new ParallelOptions { MaxDegreeOfParallelism = ParallelLogs, CancellationToken = cancellationToken };
+        await Parallel.ForAsync(
+            0, cursors.Count, options, async (i, token) => heads[i] = await HeadAsync(caller, cursors[i].Log, token));
 
         // In order, so that the first log that is behind always makes progress.
         int room = Limits.PageBytes;
@@ -36,13 +38,17 @@ internal sealed class LogReader(ILogStore store, LogReplicas replicas)
         return heads;
     }
 
-    /// <summary>The entries after the cursor, up to position <paramref name="last"/> or about <paramref name="bytes"/>.</summary>
-    public async Task<List<UnverifiedEntry>> EntriesAsync(LogCursor cursor, long last, int bytes, CancellationToken cancellationToken)
+    /// <summary>
+    /// The entries after the cursor, up to position <paramref name="last"/> or about <paramref name="bytes"/>.
+    /// </summary>
+    public async Task<List<UnverifiedEntry>> EntriesAsync(
+        LogCursor cursor, long last, int bytes, CancellationToken cancellationToken)
     {
         int count = (int)Math.Clamp(last - cursor.After, 0, Limits.PageEntries);
         return count == 0
             ? []
-            : [.. (await store.ReadAsync(cursor.Log.Name, cursor.After + 1, count, bytes, cancellationToken)).Select(entry => entry.Unverified())];
+            : [.. (await store.ReadAsync(cursor.Log.Name, cursor.After + 1, count, bytes, cancellationToken))
+                .Select(entry => entry.Unverified())];
     }
 
     private static bool HasErasedPart(UnverifiedEntry entry) =>
@@ -68,6 +74,7 @@ internal sealed class LogReader(ILogStore store, LogReplicas replicas)
             }
         }
 
-        return new LogPage(!allowed, allowed ? (await store.ReadLastAsync(log.Name, cancellationToken))?.Receipt() : null, []);
+        return new LogPage(
+            !allowed, allowed ? (await store.ReadLastAsync(log.Name, cancellationToken))?.Receipt() : null, []);
     }
 }

@@ -5,12 +5,16 @@ using Cryptonite.Service.Storage;
 
 namespace Cryptonite.Service.Logs;
 
-/// <summary>This instance's replicas, kept level with the log store. Storage is verified like any other stranger.</summary>
+/// <summary>
+/// This instance's replicas, kept level with the log store. Storage is verified like any other stranger.
+/// </summary>
 internal sealed class LogReplicas(ILogStore store, StateStore replica, Action<TrustAnchor>? onRepository = null)
 {
     private const int RememberedLogs = 100_000;
 
-    /// <summary>How stale the state behind a block transfer may be. Anything that is logged always sees the newest.</summary>
+    /// <summary>
+    /// How stale the state behind a block transfer may be. Anything that is logged always sees the newest.
+    /// </summary>
     public const long FreshMilliseconds = 1000;
 
     private readonly ConcurrentDictionary<LogId, long> checkedAt = new();
@@ -22,7 +26,8 @@ internal sealed class LogReplicas(ILogStore store, StateStore replica, Action<Tr
 
     public void Check(LogId log, Action<LogState> check) => replica.Check(log, check);
 
-    public RuleContext Context(LogId log, Hash repository) => new(log, Anchor ?? new TrustAnchor(repository, []), KeepSealed: false);
+    public RuleContext Context(LogId log, Hash repository) =>
+        new(log, Anchor ?? new TrustAnchor(repository, []), KeepSealed: false);
 
     /// <summary>Catches up only if this instance has not looked within the last second.</summary>
     public Task RefreshAsync(LogId log, CancellationToken cancellationToken) =>
@@ -30,7 +35,9 @@ internal sealed class LogReplicas(ILogStore store, StateStore replica, Action<Tr
             ? Task.CompletedTask
             : CatchUpAsync(log, cancellationToken);
 
-    /// <summary>Replays whatever the store holds beyond the replica. Afterwards the replica's head is really stored.</summary>
+    /// <summary>
+    /// Replays whatever the store holds beyond the replica. Afterwards the replica's head is really stored.
+    /// </summary>
     public async Task CatchUpAsync(LogId log, CancellationToken cancellationToken)
     {
         long started = Environment.TickCount64;
@@ -52,7 +59,9 @@ internal sealed class LogReplicas(ILogStore store, StateStore replica, Action<Tr
         }
     }
 
-    /// <summary>Records effects that were computed on <paramref name="basis"/>, unless a catch-up got there first.</summary>
+    /// <summary>
+    /// Records effects that were computed on <paramref name="basis"/>, unless a catch-up got there first.
+    /// </summary>
     public void Advance(LogId log, Checkpoint basis, Effects effects)
     {
         replica.Write(log, state =>
@@ -92,7 +101,8 @@ internal sealed class LogReplicas(ILogStore store, StateStore replica, Action<Tr
             return true;
         }
 
-        Entry[] entries = Replay.Verify(log, [.. page.Where(entry => entry.Position > head.Position).Select(entry => entry.Unverified())]);
+        Entry[] entries = Replay.Verify(
+            log, [.. page.Where(entry => entry.Position > head.Position).Select(entry => entry.Unverified())]);
         if (entries.Length > 0)
         {
             if (log != LogId.Directory && Anchor?.Issued(log, entries[^1].Receipt) != true)

@@ -4,9 +4,11 @@ using Cryptonite.Service.Logs;
 namespace Cryptonite.Service.Users;
 
 /// <summary>Takes the directory's records: founding, enrolment and administration.</summary>
-internal sealed class DirectoryManager(LogReplicas replicas, Appender appender, Gatekeeper gatekeeper, ServiceKey key, TimeProvider time)
+internal sealed class DirectoryManager(
+    LogReplicas replicas, Appender appender, Gatekeeper gatekeeper, ServiceKey key, TimeProvider time)
 {
-    public async Task<Stamp> AppendAsync(Credential credential, Record record, Submission submission, CancellationToken cancellationToken)
+    public async Task<Stamp> AppendAsync(
+        Credential credential, Record record, Submission submission, CancellationToken cancellationToken)
     {
         switch (record.Body)
         {
@@ -32,7 +34,9 @@ internal sealed class DirectoryManager(LogReplicas replicas, Appender appender, 
         }
     }
 
-    /// <summary>A receipt under any other key would be an entry that no client accepts, so nothing is appended.</summary>
+    /// <summary>
+    /// A receipt under any other key would be an entry that no client accepts, so nothing is appended.
+    /// </summary>
     public void RequireCurrentKey()
     {
         if (replicas.Anchor?.ServiceKeys[^1].Fingerprint != key.Signing.Fingerprint)
@@ -48,16 +52,20 @@ internal sealed class DirectoryManager(LogReplicas replicas, Appender appender, 
         using Secret seed = key.SetupSeed();
         using var setup = new SigningKey(seed);
         Hash vouched = Enrol.VoucherDigest(default, record.Signer.Fingerprint, found.Founder.Name);
-        Refusal.BadInvitation.Unless(setup.Signer.Signed(vouched, voucher.Span), "that is not this service's setup invitation");
+        Refusal.BadInvitation.Unless(
+            setup.Signer.Signed(vouched, voucher.Span), "that is not this service's setup invitation");
         RequireOwnKey(found.ServiceKey);
     }
 
     private void RequireOwnKey(Signer named) =>
-        Refusal.Denied.Unless(named.Fingerprint == key.Signing.Fingerprint, "the service is not running with the key that the record names");
+        Refusal.Denied.Unless(
+            named.Fingerprint == key.Signing.Fingerprint,
+            "the service is not running with the key that the record names");
 
     private void CheckExpiry(IStateView directory, RecordBody body)
     {
-        if (body is Enrol enrol && directory.Invitation(enrol.User.Name)?.Expires < time.GetUtcNow().ToUnixTimeMilliseconds())
+        if (body is Enrol enrol
+            && directory.Invitation(enrol.User.Name)?.Expires < time.GetUtcNow().ToUnixTimeMilliseconds())
         {
             throw Refusal.BadInvitation.Because("the invitation has expired", "ask an administrator for a new one");
         }

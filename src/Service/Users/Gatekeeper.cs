@@ -15,7 +15,8 @@ internal sealed class Gatekeeper(LogReplicas replicas, TimeProvider time)
         Refusal.BadSignature.Unless(credential.IsSigned, "the credential's signature is not valid");
         long left = credential.Expires - time.GetUtcNow().ToUnixTimeMilliseconds();
         Refusal.CredentialExpired.Unless(
-            left > 0 && left <= (Limits.CredentialLifetime + ClockSlack).TotalMilliseconds, "the credential is not valid at this time");
+            left > 0 && left <= (Limits.CredentialLifetime + ClockSlack).TotalMilliseconds,
+            "the credential is not valid at this time");
         return credential.Caller;
     }
 
@@ -25,14 +26,17 @@ internal sealed class Gatekeeper(LogReplicas replicas, TimeProvider time)
     {
         Fingerprint caller = Identify(credential);
         UserRow? user = await LookUpAsync(
-            LogId.Directory, newest, state => state.User(caller), found => found is { Status: UserStatus.Active }, cancellationToken);
+            LogId.Directory, newest, state => state.User(caller), found => found is { Status: UserStatus.Active },
+            cancellationToken);
         RequireRepository(credential.Repository);
         return user?.Status switch
         {
             UserStatus.Active => caller,
             UserStatus.Disabled => throw Refusal.Disabled.Because($"{user.Name} is disabled", "ask an administrator"),
-            UserStatus.Replaced => throw Refusal.Disabled.Because($"this key of {user.Name}'s was replaced", "use the home that holds the new one"),
-            _ => throw Refusal.NotEnrolled.Because("this identity is not enrolled", "ask an administrator for an invitation"),
+            UserStatus.Replaced => throw Refusal.Disabled.Because(
+                $"this key of {user.Name}'s was replaced", "use the home that holds the new one"),
+            _ => throw Refusal.NotEnrolled.Because(
+                "this identity is not enrolled", "ask an administrator for an invitation"),
         };
     }
 
@@ -41,13 +45,16 @@ internal sealed class Gatekeeper(LogReplicas replicas, TimeProvider time)
         if (replicas.Anchor?.Repository != repository)
         {
             throw Refusal.Damaged.Because(
-                replicas.Anchor is null ? "the service holds no repository" : "the service holds a different repository",
+                replicas.Anchor is null
+                    ? "the service holds no repository"
+                    : "the service holds a different repository",
                 "check the service's address, and that it was started on the right storage");
         }
     }
 
     /// <summary>Refuses unless the box exists and the caller has at least this role in it.</summary>
-    public async Task RequireRoleAsync(BoxId box, Fingerprint caller, Role least, bool newest, CancellationToken cancellationToken)
+    public async Task RequireRoleAsync(
+        BoxId box, Fingerprint caller, Role least, bool newest, CancellationToken cancellationToken)
     {
         LogId log = LogId.Changes(box);
         await LookUpAsync(log, newest, state => state.RoleOf(caller), role => role >= least, cancellationToken);

@@ -14,7 +14,9 @@ public sealed class AdminTests : IAsyncDisposable
         await Alice.RunAsync("admin gc --idle 1s --json", prints: null);
         Assert.Equal(["0"], (await Alice.RunAsync("admin check --json")).Column("damaged"));
 
-        string block = Directory.GetFiles(Path.Join(Alice.Home, "repository", "blocks"), "0", SearchOption.AllDirectories).Single();
+        string block = Directory
+            .GetFiles(Path.Join(Alice.Home, "repository", "blocks"), "0", SearchOption.AllDirectories)
+            .Single();
         await File.WriteAllBytesAsync(block, new byte[new FileInfo(block).Length]);
 
         Outcome check = await Alice.RunAsync("admin check", exit: 7, says: "storage is damaged");

@@ -32,11 +32,13 @@ public sealed class ConcurrencyTests
     {
         await using World world = await World.StartAsync(backend);
         CryptoniteClient bob = await world.EnrolAsync("bob");
-        StrongBox[] boxes = [await world.Alice.CreateBoxAsync("box", [Member.Writer("bob")]), await bob.GetBoxAsync("alice/box")];
+        StrongBox[] boxes =
+            [await world.Alice.CreateBoxAsync("box", [Member.Writer("bob")]), await bob.GetBoxAsync("alice/box")];
 
         int posted = await OnlyWinnerAsync(i => boxes[i % 2].PostAsync("file", $"post {i}"));
         Assert.Equal($"post {posted}", await boxes[0].TextAsync("file"));
-        int put = await OnlyWinnerAsync(i => boxes[i % 2].PutAsync("file", $"put {i}", new WriteOptions { IfVersion = 1 }));
+        int put = await OnlyWinnerAsync(
+            i => boxes[i % 2].PutAsync("file", $"put {i}", new WriteOptions { IfVersion = 1 }));
         Assert.Equal($"put {put}", await boxes[1].TextAsync("file"));
     }
 
@@ -50,7 +52,8 @@ public sealed class ConcurrencyTests
         StrongBox writing = await world.Alice.GetBoxForAsync([Member.Writer("bob")]);
 
         Assert.NotEqual(reading.Id, writing.Id);
-        Assert.Equal(reading.Id, (await world.Alice.GetBoxForAsync([Member.Reader("Bob "), Member.Reader("alice")])).Id);
+        Assert.Equal(
+            reading.Id, (await world.Alice.GetBoxForAsync([Member.Reader("Bob "), Member.Reader("alice")])).Id);
     }
 
     [Fact]
@@ -68,7 +71,8 @@ public sealed class ConcurrencyTests
 
     private static async Task<int> OnlyWinnerAsync(Func<int, Task> attempt)
     {
-        Exception?[] outcomes = await Task.WhenAll(Enumerable.Range(0, 6).Select(i => Record.ExceptionAsync(() => Task.Run(() => attempt(i))).AsTask()));
+        Exception?[] outcomes = await Task.WhenAll(
+            Enumerable.Range(0, 6).Select(i => Record.ExceptionAsync(() => Task.Run(() => attempt(i))).AsTask()));
         Assert.All(outcomes.OfType<Exception>(), lost => Assert.IsType<ConflictException>(lost));
         Assert.Single(outcomes, outcome => outcome is null);
         return Array.IndexOf(outcomes, null);

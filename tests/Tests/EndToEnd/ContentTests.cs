@@ -40,13 +40,17 @@ public sealed class ContentTests
         byte[] content = World.Bytes(Extent + Segment + 5);
         await box.PostAsync("file", content);
 
-        foreach (long offset in new long[] { 0, Segment - 1, Segment, Extent - 1, Extent, content.Length - 1, content.Length, long.MaxValue })
+        foreach (long offset in new long[]
+        {
+            0, Segment - 1, Segment, Extent - 1, Extent, content.Length - 1, content.Length, long.MaxValue
+        })
         {
             foreach (long length in new long[] { 0, 1, 2, Segment + 1, long.MaxValue })
             {
                 int start = (int)Math.Min(offset, content.Length);
                 byte[] expected = content[start..(start + (int)Math.Min(length, content.Length - start))];
-                Assert.Equal(expected, await box.BytesAsync("file", new GetOptions { Offset = offset, Length = length }));
+                Assert.Equal(
+                    expected, await box.BytesAsync("file", new GetOptions { Offset = offset, Length = length }));
             }
         }
     }
@@ -113,6 +117,8 @@ public sealed class ContentTests
         public override long Length => 0;
 
         public override ValueTask<int> ReadAsync(Memory<byte> buffer, CancellationToken cancellationToken = default) =>
-            Position == failAt ? throw new IOException("the source broke") : base.ReadAsync(buffer[..1], cancellationToken);
+            Position == failAt
+                ? throw new IOException("the source broke")
+                : base.ReadAsync(buffer[..1], cancellationToken);
     }
 }

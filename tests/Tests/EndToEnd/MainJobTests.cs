@@ -36,7 +36,8 @@ public sealed class MainJobTests
     public async Task A_tree_comes_back_as_it_was_and_a_second_run_moves_nothing(Backend backend)
     {
         await using World world = await World.StartAsync(backend);
-        Dictionary<string, byte[]> files = new() { ["empty"] = [], ["a/big"] = World.Bytes(9_000_000), ["a b/c/d.txt"] = [1] };
+        Dictionary<string, byte[]> files =
+            new() { ["empty"] = [], ["a/big"] = World.Bytes(9_000_000), ["a b/c/d.txt"] = [1] };
         for (int i = 0; i < 300; i++)
         {
             files[$"a/{i % 7}/{i}"] = World.Bytes(i * 97, i);
@@ -55,7 +56,9 @@ public sealed class MainJobTests
         Assert.Empty(up.Failures.Concat(down.Failures));
         Assert.All(files, file => Assert.Equal(file.Value, File.ReadAllBytes(world.Temp[$"out/{file.Key}"])));
         Assert.Equal(["in/a", "in/a b", "in/empty"], await box.PathsAsync("in", recursive: false));
-        Assert.Equal((0, up.Files), await box.PostLocalAsync(world.Temp["in"]) is var again ? (again.Files, again.Unchanged) : default);
+        Assert.Equal(
+            (0, up.Files),
+            await box.PostLocalAsync(world.Temp["in"]) is var again ? (again.Files, again.Unchanged) : default);
         Assert.Equal(0, (await box.GetLocalAsync("in", world.Temp["out"])).Files);
     }
 }

@@ -13,8 +13,10 @@ public sealed class NameTests
         await using World world = await World.StartAsync();
         string[] names =
         [
-            "site 4 /2025-03-01T00:30:00.csv", "aux.csv", "top 5%.csv", "a%20b", "meter#7", "-n", "@list", "Load.csv", "load.csv",
-            Composed, Decomposed, "=cmd", "bell\a\n", "a\u0001b", "back\\slash", new string('n', 255), string.Join('/', Enumerable.Repeat("d", 200)),
+            "site 4 /2025-03-01T00:30:00.csv", "aux.csv", "top 5%.csv", "a%20b", "meter#7",
+            "-n", "@list", "Load.csv", "load.csv",
+            Composed, Decomposed, "=cmd", "bell\a\n", "a\u0001b", "back\\slash", new string('n', 255),
+            string.Join('/', Enumerable.Repeat("d", 200)),
         ];
         foreach (string name in names)
         {

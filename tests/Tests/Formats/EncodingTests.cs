@@ -18,7 +18,9 @@ public sealed class EncodingTests
 
         Record read = signed.Signed.Verify();
 
-        Assert.Equal((signed.Id, signed.Log, signed.Seen, Author.Fingerprint), (read.Id, read.Log, read.Seen, read.Signer.Fingerprint));
+        Assert.Equal(
+            (signed.Id, signed.Log, signed.Seen, Author.Fingerprint),
+            (read.Id, read.Log, read.Seen, read.Signer.Fingerprint));
         Assert.Equal(((Commit)signed.Body).Changes[0].Content!.Parts, ((Commit)read.Body).Changes[0].Content!.Parts);
     }
 
@@ -31,7 +33,8 @@ public sealed class EncodingTests
             byte[] flipped = signed.Bytes.ToArray();
             flipped[i] ^= (byte)(1 << (i % 8));
             Assert.NotNull(Assert.ThrowsAny<CryptoniteException>((signed with { Bytes = flipped }).Verify).Refusal);
-            Assert.NotNull(Assert.ThrowsAny<CryptoniteException>((signed with { Bytes = signed.Bytes[..i] }).Verify).Refusal);
+            Assert.NotNull(
+                Assert.ThrowsAny<CryptoniteException>((signed with { Bytes = signed.Bytes[..i] }).Verify).Refusal);
         }
     }
 
@@ -60,7 +63,9 @@ public sealed class EncodingTests
                 WrapSet set = WrapTree.Describe(wraps);
                 int length = WrapTree.SlotLength(count);
                 byte[] slot = WrapTree.TryBuildSlots(set, wraps)!.AsSpan(index * length, length).ToArray();
-                Assert.Equal([index], Enumerable.Range(0, count).Where(place => WrapTree.Proves(new WrapPlace(set, place), slot)));
+                Assert.Equal(
+                    [index],
+                    Enumerable.Range(0, count).Where(place => WrapTree.Proves(new WrapPlace(set, place), slot)));
             },
             seed: "0000000000011",
             threads: 1);
@@ -68,7 +73,9 @@ public sealed class EncodingTests
     private static Record SampleCommit()
     {
         var content = new Content(default, 1, [new Part(0, 0, 7, 100, 70_000, Bytes16.Random(), Some)]);
-        var post = new FileChange(ChangeKind.Post, Bytes16.Random(), 0, new PathClaim(Bytes16.Random(), SealedPart.Of([1])), content);
-        return Record.Sign(Author.Signing, Some, LogId.Changes(new BoxId(Some)), new Checkpoint(3, Some), new Commit(1, [post]));
+        var post = new FileChange(
+            ChangeKind.Post, Bytes16.Random(), 0, new PathClaim(Bytes16.Random(), SealedPart.Of([1])), content);
+        return Record.Sign(
+            Author.Signing, Some, LogId.Changes(new BoxId(Some)), new Checkpoint(3, Some), new Commit(1, [post]));
     }
 }

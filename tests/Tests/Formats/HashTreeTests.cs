@@ -24,7 +24,8 @@ public sealed class HashTreeTests
             return Task.FromResult(new Ticketed(index, default));
         }
 
-        IEnumerable<long> Below(Part part) => part.IsExtent ? [part.Block] : IndexBlock.TryOpen(part, indexes[part.Block])!.SelectMany(Below);
+        IEnumerable<long> Below(Part part) =>
+            part.IsExtent ? [part.Block] : IndexBlock.TryOpen(part, indexes[part.Block])!.SelectMany(Below);
 
         var file = new OutgoingFile(Outgoing.Describe("file", null), _ => throw new InvalidOperationException());
         int[] arrivals = [.. Enumerable.Range(0, extents)];
@@ -33,7 +34,10 @@ public sealed class HashTreeTests
         foreach (int i in arrivals)
         {
             Assert.Null(top);
-            var slice = new Slice(file, i, 1, IsLast: i == extents - 1) { Extent = new Part(0, 0, i, 0, 1, default, default) };
+            var slice = new Slice(file, i, 1, IsLast: i == extents - 1)
+            {
+                Extent = new Part(0, 0, i, 0, 1, default, default)
+            };
             top = await file.Tree.AddAsync(slice, StoreAsync);
         }
 

@@ -36,11 +36,16 @@ internal sealed class World : IAsyncDisposable
     /// <summary>Applied to the options of every client that is opened afterwards, with the user's name.</summary>
     public Action<string, CryptoniteOptions>? Configure { get; set; }
 
-    public static async Task<World> StartAsync(Backend backend = Backend.Embedded, Action<string, CryptoniteOptions>? configure = null)
+    public static async Task<World> StartAsync(
+        Backend backend = Backend.Embedded, Action<string, CryptoniteOptions>? configure = null)
     {
         var world = new World { Configure = configure };
         world.Settings = backend == Backend.Azure
-            ? new ServiceSettings(world.DataFolder) { Storage = SharedAzurite.NewSpec(), StorageSettings = await SharedAzurite.SettingsAsync() }
+            ? new ServiceSettings(world.DataFolder)
+            {
+                Storage = SharedAzurite.NewSpec(),
+                StorageSettings = await SharedAzurite.SettingsAsync()
+            }
             : new ServiceSettings(world.DataFolder);
         var alice = new NewIdentity { Name = "alice" };
         world.Alice = world.Keep(backend == Backend.Embedded
@@ -80,7 +85,8 @@ internal sealed class World : IAsyncDisposable
     }
 
     /// <summary>The repository's storage, as its provider sees it. The caller disposes it.</summary>
-    public Task<Stores> OpenStoresAsync() => (Settings.Storage ?? StorageSpec.Local).OpenAsync(DataFolder, Settings.StorageSettings, default);
+    public Task<Stores> OpenStoresAsync() =>
+        (Settings.Storage ?? StorageSpec.Local).OpenAsync(DataFolder, Settings.StorageSettings, default);
 
     public async Task CloseClientsAsync()
     {
@@ -112,9 +118,11 @@ internal sealed class World : IAsyncDisposable
 /// <summary>Short forms for small files.</summary>
 internal static class BoxShorthand
 {
-    public static Task<DFile> PostAsync(this StrongBox box, string path, byte[] content) => box.PostAsync(path, new MemoryStream(content));
+    public static Task<DFile> PostAsync(this StrongBox box, string path, byte[] content) =>
+        box.PostAsync(path, new MemoryStream(content));
 
-    public static Task<DFile> PostAsync(this StrongBox box, string path, string text) => box.PostAsync(path, Encoding.UTF8.GetBytes(text));
+    public static Task<DFile> PostAsync(this StrongBox box, string path, string text) =>
+        box.PostAsync(path, Encoding.UTF8.GetBytes(text));
 
     public static Task<DFile> PutAsync(this StrongBox box, string path, string text, WriteOptions? options = null) =>
         box.PutAsync(path, new MemoryStream(Encoding.UTF8.GetBytes(text)), options);
@@ -126,8 +134,10 @@ internal static class BoxShorthand
         return content.ToArray();
     }
 
-    public static async Task<string> TextAsync(this StrongBox box, string path) => Encoding.UTF8.GetString(await box.BytesAsync(path));
+    public static async Task<string> TextAsync(this StrongBox box, string path) =>
+        Encoding.UTF8.GetString(await box.BytesAsync(path));
 
-    public static async Task<List<string>> PathsAsync(this StrongBox box, string path = "", bool recursive = true, bool deleted = false) =>
+    public static async Task<List<string>> PathsAsync(
+        this StrongBox box, string path = "", bool recursive = true, bool deleted = false) =>
         await box.ListAsync(path, recursive, deleted).Select(file => file.Path).ToListAsync();
 }

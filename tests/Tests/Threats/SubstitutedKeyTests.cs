@@ -55,7 +55,8 @@ public sealed class SubstitutedKeyTests : ThreatTest
         (EpochKey key, EpochKey other) = (EpochKey.Random(2, Box.Hash), EpochKey.Random(2, Box.Hash));
         byte[] wraps = [.. new[] { Alice, Bob, Carol }.SelectMany(member => WrapFor(member, other, key.Commitment))];
         var epoch = new NewEpoch(key.Commitment, default, WrapTree.Describe(wraps));
-        await Alice.SendAsync(Alice.Sign(new Settle(default, epoch), (await HistoryAsync()).Head) with { Wraps = wraps });
+        await Alice.SendAsync(
+            Alice.Sign(new Settle(default, epoch), (await HistoryAsync()).Head) with { Wraps = wraps });
         StrongBox box = await Carol.BoxAsync();
 
         await Assert.ThrowsAnyAsync<CryptoniteException>(() => box.Members.RevokeAsync(["alice"]));

@@ -22,7 +22,9 @@ internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
         box.Session.Journals.Tidy(box);
         using var buffers = new BlockBuffers(settings.Buffers);
         using var stages = new Stages(cancellationToken);
-        stages.Start(token => PlanAsync(batches, buffers, token), () => _ = toFetch.Writer.TryComplete() & toOpen.Writer.TryComplete());
+        stages.Start(
+            token => PlanAsync(batches, buffers, token),
+            () => _ = toFetch.Writer.TryComplete() & toOpen.Writer.TryComplete());
         stages.Start(settings.Connections, toFetch.Reader, (fetch, token) => fetch.RunAsync(token));
         stages.Start(settings.Workers, toOpen.Reader, (fetch, token) => OpenAsync(fetch, buffers, token));
         try
@@ -48,7 +50,8 @@ internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
         }
     }
 
-    private async Task PlanAsync(IAsyncEnumerable<List<IncomingFile>> batches, BlockBuffers buffers, CancellationToken cancellationToken)
+    private async Task PlanAsync(
+        IAsyncEnumerable<List<IncomingFile>> batches, BlockBuffers buffers, CancellationToken cancellationToken)
     {
         await foreach (List<IncomingFile> batch in batches.WithCancellation(cancellationToken))
         {
@@ -60,11 +63,15 @@ internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
     }
 
     private static (int Upload, long Block, int Offset) StorageOrder(IncomingFile file) =>
-        file.File.Row!.Content is { Parts: [.., var tail] } content ? (content.Upload.GetHashCode(), tail.Block, tail.Offset) : default;
+        file.File.Row!.Content is { Parts: [.., var tail] } content
+            ? (content.Upload.GetHashCode(), tail.Block, tail.Offset)
+            : default;
 
-    private async Task PlanGroupAsync(List<IncomingFile> group, BlockBuffers buffers, CancellationToken cancellationToken)
+    private async Task PlanGroupAsync(
+        List<IncomingFile> group, BlockBuffers buffers, CancellationToken cancellationToken)
     {
-        ReadAccess access = await ReadAccess.RequestAsync(box, ReadPurpose.Get, group.Select(file => file.File.Row!), cancellationToken);
+        ReadAccess access = await ReadAccess.RequestAsync(
+            box, ReadPurpose.Get, group.Select(file => file.File.Row!), cancellationToken);
         Fetch? open = null;
         foreach (IncomingFile file in group)
         {
@@ -72,7 +79,8 @@ internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
             try
             {
                 long found = file.Resume(box);
-                await foreach (LocatedExtent extent in access.ExtentsAsync(file.File.Row!.Content, file.Offset, file.Length, cancellationToken))
+                await foreach (LocatedExtent extent
+                    in access.ExtentsAsync(file.File.Row!.Content, file.Offset, file.Length, cancellationToken))
                 {
                     if (file.Failure is not null)
                     {
@@ -140,7 +148,8 @@ internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
             {
                 if (piece.File.Failure is null)
                 {
-                    ReadOnlyMemory<byte> plaintext = damage is null ? piece.Open(fetch.Bytes, fetch.Origin) : throw damage;
+                    ReadOnlyMemory<byte> plaintext =
+                        damage is null ? piece.Open(fetch.Bytes, fetch.Origin) : throw damage;
                     await piece.File.WriteAsync(piece.Position, plaintext, cancellationToken);
                     moved += plaintext.Length;
                 }
@@ -195,8 +204,10 @@ internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
 
         foreach (IncomingFile file in failed)
         {
-            bool purged = box.Read(state => state.Box()?.Deleted == true || state.File(file.File.Row!.File)?.IsPurged == true);
-            tally.Failed(file.File.Path, purged ? new NotFoundException($"{file.File} was purged meanwhile") : file.Failure!);
+            bool purged = box.Read(
+                state => state.Box()?.Deleted == true || state.File(file.File.Row!.File)?.IsPurged == true);
+            tally.Failed(
+                file.File.Path, purged ? new NotFoundException($"{file.File} was purged meanwhile") : file.Failure!);
         }
     }
 }

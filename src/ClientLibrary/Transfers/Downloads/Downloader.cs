@@ -35,11 +35,14 @@ internal sealed class Downloader(BoxHandle box, GetOptions options, Tally? share
         if (file.Kind == FileKind.Folder)
         {
             // A name that a writer chose is never the root, which alone may be a link.
-            (DestinationTree tree, string under) = destination is null ? (new DestinationTree("."), name) : (new DestinationTree(destination), string.Empty);
+            (DestinationTree tree, string under) = destination is null
+                ? (new DestinationTree("."), name)
+                : (new DestinationTree(destination), string.Empty);
             return await GetTreeAsync(file, tree, under, cancellationToken);
         }
 
-        bool inside = destination is null || Path.EndsInDirectorySeparator(destination) || Directory.Exists(destination);
+        bool inside =
+            destination is null || Path.EndsInDirectorySeparator(destination) || Directory.Exists(destination);
         string full = LocalTree.FullPathOf(destination ?? ".");
         var folder = new DestinationTree(inside ? full : Path.GetDirectoryName(full)!);
         if (await PlaceAsync(file, folder, inside ? name : Path.GetFileName(full), cancellationToken) is { } incoming)
@@ -54,7 +57,8 @@ internal sealed class Downloader(BoxHandle box, GetOptions options, Tally? share
     public Task FetchAsync(
         IAsyncEnumerable<List<DFile>> pages, DestinationTree tree, Func<DFile, string> place,
         CancellationToken cancellationToken) =>
-        new DownloadPipeline(box, tally).RunAsync(WantedAsync(pages, tree, place, cancellationToken), cancellationToken);
+        new DownloadPipeline(box, tally)
+            .RunAsync(WantedAsync(pages, tree, place, cancellationToken), cancellationToken);
 
     private async Task<DFile> LocateAsync(string path, CancellationToken cancellationToken)
     {
@@ -66,23 +70,29 @@ internal sealed class Downloader(BoxHandle box, GetOptions options, Tally? share
         await box.SyncAsync(cancellationToken);
         box.Read(state => BoxRules.RequireRole(state, box.Session.Me, Role.Reader));
         DFile file = await box.ReadFilesAsync(
-            view => options.Version is { } number ? Lookup.Version(view, path, number) : Lookup.FileOrFolder(view, path), cancellationToken);
+            view => options.Version is { } number
+                ? Lookup.Version(view, path, number)
+                : Lookup.FileOrFolder(view, path),
+            cancellationToken);
         return file.Problem is null ? file : throw Damaged(file);
     }
 
     private static DFile RequireFile(DFile file) => file.Kind == FileKind.File ? file : throw new InvalidInputException(
         $"{file} is a {(file.Kind == FileKind.Link ? "link" : "folder")}, not a file", "fetch it to a local path");
 
-    private static IntegrityException Damaged(DFile file) => new($"{file} is damaged: {file.Problem}", "ask its writer about it");
+    private static IntegrityException Damaged(DFile file) =>
+        new($"{file} is damaged: {file.Problem}", "ask its writer about it");
 
     private async Task FetchOneAsync(IncomingFile file, CancellationToken cancellationToken)
     {
         tally.Expect(file.Length);
-        await new DownloadPipeline(box, tally).RunAsync(new List<IncomingFile>[] { [file] }.ToAsyncEnumerable(), cancellationToken);
+        await new DownloadPipeline(box, tally)
+            .RunAsync(new List<IncomingFile>[] { [file] }.ToAsyncEnumerable(), cancellationToken);
         tally.ReportOne();
     }
 
-    private async Task<TransferReport> GetTreeAsync(DFile folder, DestinationTree tree, string under, CancellationToken cancellationToken)
+    private async Task<TransferReport> GetTreeAsync(
+        DFile folder, DestinationTree tree, string under, CancellationToken cancellationToken)
     {
         if (IsRange)
         {
@@ -91,7 +101,8 @@ internal sealed class Downloader(BoxHandle box, GetOptions options, Tally? share
 
         if (tally.WantsTotal)
         {
-            tally.Expect(await Pages(folder, cancellationToken).AggregateAsync(0L, (sum, page) => sum + page.Sum(file => file.Size), cancellationToken));
+            tally.Expect(await Pages(folder, cancellationToken)
+                .AggregateAsync(0L, (sum, page) => sum + page.Sum(file => file.Size), cancellationToken));
         }
 
         if (folder.Row is not null || tree.Stat(under) is not { Kind: FileKind.Folder })
@@ -144,8 +155,11 @@ internal sealed class Downloader(BoxHandle box, GetOptions options, Tally? share
         }
     }
 
-    /// <summary>Makes a folder or a link at once. For a file, says how to fetch it, unless it is in place already.</summary>
-    private async ValueTask<IncomingFile?> PlaceAsync(DFile file, DestinationTree tree, string relative, CancellationToken cancellationToken)
+    /// <summary>
+    /// Makes a folder or a link at once. For a file, says how to fetch it, unless it is in place already.
+    /// </summary>
+    private async ValueTask<IncomingFile?> PlaceAsync(
+        DFile file, DestinationTree tree, string relative, CancellationToken cancellationToken)
     {
         LocalEntry? local = tree.Stat(relative);
         if (local is not null && !IsRange && await LocalComparison.MatchesAsync(box, file, local, cancellationToken))
@@ -157,7 +171,8 @@ internal sealed class Downloader(BoxHandle box, GetOptions options, Tally? share
         if (local is not null && (!options.Overwrite || file.Kind == FileKind.Folder))
         {
             throw new ConflictException(
-                $"{local.FullPath} exists, and differs from {file}", file.Kind == FileKind.Folder ? "move it away" : "replace it with --force");
+                $"{local.FullPath} exists, and differs from {file}",
+                file.Kind == FileKind.Folder ? "move it away" : "replace it with --force");
         }
 
         switch (file.Kind)
@@ -168,7 +183,9 @@ internal sealed class Downloader(BoxHandle box, GetOptions options, Tally? share
                 tree.CreateLink(relative, file.LinkTarget!, file.Modified!.Value, options.Overwrite);
                 break;
             default:
-                tree.CreateFolder(relative, file.Modified ?? DateTimeOffset.UtcNow, file.Metadata?.Mode ?? FileMetadata.DefaultFolderMode);
+                tree.CreateFolder(
+                    relative, file.Modified ?? DateTimeOffset.UtcNow,
+                    file.Metadata?.Mode ?? FileMetadata.DefaultFolderMode);
                 break;
         }
 

@@ -24,7 +24,8 @@ internal sealed class Piece
     /// <summary>Where its first segment starts in the block.</summary>
     public int Start => extent.Part.Offset + (FirstSegment * Limits.SegmentBytes);
 
-    public int SegmentsEnd => extent.Part.Offset + (int)Math.Min(ExtentLayout.Segments(until) * Limits.SegmentBytes, extent.Part.Length);
+    public int SegmentsEnd =>
+        extent.Part.Offset + (int)Math.Min(ExtentLayout.Segments(until) * Limits.SegmentBytes, extent.Part.Length);
 
     public int TableStart => extent.Part.Offset + (int)extent.Part.Length;
 
@@ -35,11 +36,15 @@ internal sealed class Piece
 
     private int FirstSegment => from / Limits.SegmentBytes;
 
-    /// <summary>Verifies and decrypts the piece within the fetched bytes, which start at <paramref name="origin"/> of the block.</summary>
+    /// <summary>
+    /// Verifies and decrypts the piece within the fetched bytes, which start at <paramref name="origin"/> of the block.
+    /// </summary>
     public ReadOnlyMemory<byte> Open(Memory<byte> fetched, int origin)
     {
         Memory<byte> segments = fetched[(Start - origin)..(SegmentsEnd - origin)];
-        ExtentCipher.Open(File.File.Metadata!.ContentKey, extent.Part, fetched.Span[(TableStart - origin)..(End - origin)], FirstSegment, segments.Span);
+        ExtentCipher.Open(
+            File.File.Metadata!.ContentKey, extent.Part, fetched.Span[(TableStart - origin)..(End - origin)],
+            FirstSegment, segments.Span);
         return segments.Slice(from % Limits.SegmentBytes, until - from);
     }
 }
@@ -50,7 +55,8 @@ internal sealed class Fetch(ReadAccess access, Piece first)
     /// <summary>Fetching this much in vain is cheaper than another request.</summary>
     private const int MaxGap = 32 * 1024;
 
-    private readonly TaskCompletionSource<IntegrityException?> done = new(TaskCreationOptions.RunContinuationsAsynchronously);
+    private readonly TaskCompletionSource<IntegrityException?> done =
+        new(TaskCreationOptions.RunContinuationsAsynchronously);
 
     public List<Piece> Pieces { get; } = [first];
 
@@ -66,7 +72,8 @@ internal sealed class Fetch(ReadAccess access, Piece first)
     public bool TryAdd(Piece piece)
     {
         Piece last = Pieces[^1];
-        bool fits = piece.Pass == first.Pass && last.SegmentsEnd == last.TableStart && piece.Start - last.End is >= 0 and <= MaxGap;
+        bool fits = piece.Pass == first.Pass && last.SegmentsEnd == last.TableStart
+            && piece.Start - last.End is >= 0 and <= MaxGap;
         if (fits)
         {
             Pieces.Add(piece);

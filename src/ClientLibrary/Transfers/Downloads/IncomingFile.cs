@@ -38,7 +38,8 @@ internal abstract class IncomingFile(DFile file, long offset, long? length) : ID
     public bool Release() => Interlocked.Decrement(ref holds) == 0;
 
     /// <summary>Takes verified plaintext, at a position counted from the start of the range.</summary>
-    public abstract ValueTask WriteAsync(long position, ReadOnlyMemory<byte> plaintext, CancellationToken cancellationToken);
+    public abstract ValueTask WriteAsync(
+        long position, ReadOnlyMemory<byte> plaintext, CancellationToken cancellationToken);
 
     /// <summary>Called once every byte has been written.</summary>
     public abstract void Complete();
@@ -46,8 +47,11 @@ internal abstract class IncomingFile(DFile file, long offset, long? length) : ID
     public abstract void Dispose();
 }
 
-/// <summary>Goes to a file on disk, from several threads at once. The name appears only when the file is whole.</summary>
-internal sealed class IncomingToDisk(DFile file, long offset, long? length, DestinationTree tree, string relativePath, bool replace)
+/// <summary>
+/// Goes to a file on disk, from several threads at once. The name appears only when the file is whole.
+/// </summary>
+internal sealed class IncomingToDisk(
+    DFile file, long offset, long? length, DestinationTree tree, string relativePath, bool replace)
     : IncomingFile(file, offset, length)
 {
     private readonly Lock opening = new();
@@ -74,7 +78,8 @@ internal sealed class IncomingToDisk(DFile file, long offset, long? length, Dest
     /// <summary>Runs just before the file takes its name, and may throw to prevent that.</summary>
     public Action? BeforeNaming { get; init; }
 
-    public override ValueTask WriteAsync(long position, ReadOnlyMemory<byte> plaintext, CancellationToken cancellationToken)
+    public override ValueTask WriteAsync(
+        long position, ReadOnlyMemory<byte> plaintext, CancellationToken cancellationToken)
     {
         Open().Write(position, plaintext.Span);
         return ValueTask.CompletedTask;
@@ -113,13 +118,15 @@ internal sealed class IncomingToDisk(DFile file, long offset, long? length, Dest
 }
 
 /// <summary>Goes to a stream, so each piece waits for those before it. Nothing is written after a failure.</summary>
-internal sealed class IncomingToStream(DFile file, long offset, long? length, Stream destination) : IncomingFile(file, offset, length)
+internal sealed class IncomingToStream(DFile file, long offset, long? length, Stream destination)
+    : IncomingFile(file, offset, length)
 {
     private readonly Lock turn = new();
     private TaskCompletionSource advanced = new(TaskCreationOptions.RunContinuationsAsynchronously);
     private long written;
 
-    public override async ValueTask WriteAsync(long position, ReadOnlyMemory<byte> plaintext, CancellationToken cancellationToken)
+    public override async ValueTask WriteAsync(
+        long position, ReadOnlyMemory<byte> plaintext, CancellationToken cancellationToken)
     {
         while (NextAdvance(position) is { } wait)
         {

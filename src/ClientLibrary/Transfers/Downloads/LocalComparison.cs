@@ -8,7 +8,8 @@ namespace Cryptonite.Transfers.Downloads;
 /// <summary>Tells whether a local file holds a stored version's bytes, without downloading them.</summary>
 internal static class LocalComparison
 {
-    public static async Task<bool> MatchesAsync(BoxHandle box, DFile stored, LocalEntry local, CancellationToken cancellationToken)
+    public static async Task<bool> MatchesAsync(
+        BoxHandle box, DFile stored, LocalEntry local, CancellationToken cancellationToken)
     {
         if (stored.Kind != local.Kind || local.Problem is not null || stored.Kind != FileKind.File)
         {
@@ -41,7 +42,8 @@ internal static class LocalComparison
         return true;
     }
 
-    private static async Task<IAsyncEnumerable<Part>> ExtentsAsync(BoxHandle box, VersionRow version, CancellationToken cancellationToken)
+    private static async Task<IAsyncEnumerable<Part>> ExtentsAsync(
+        BoxHandle box, VersionRow version, CancellationToken cancellationToken)
     {
         Content content = version.Content;
         if (content.Parts.All(part => part.IsExtent))

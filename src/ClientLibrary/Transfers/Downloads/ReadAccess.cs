@@ -16,7 +16,9 @@ internal sealed class ReadAccess
     private readonly IReadOnlyList<VersionId> files;
     private readonly Dictionary<(UploadId, long), BlockPass> passes = [];
 
-    /// <summary>The index block that was opened last on each level, since a stream comes back for every extent.</summary>
+    /// <summary>
+    /// The index block that was opened last on each level, since a stream comes back for every extent.
+    /// </summary>
     private readonly OpenIndex?[] recent = new OpenIndex?[Limits.IndexLevels + 1];
 
     private ReadAccess(BoxHandle box, IReadOnlyList<VersionId> files, IReadOnlyList<BlockPass> granted)
@@ -52,7 +54,8 @@ internal sealed class ReadAccess
         }
     }
 
-    public static async Task<ReadAccess> RequestAsync(BoxHandle box, ReadPurpose purpose, IEnumerable<VersionRow> versions, CancellationToken cancellationToken)
+    public static async Task<ReadAccess> RequestAsync(
+        BoxHandle box, ReadPurpose purpose, IEnumerable<VersionRow> versions, CancellationToken cancellationToken)
     {
         Session session = box.Session;
         var request = new ReadRequest(purpose, [.. versions.Select(version => version.Id)]);
@@ -70,25 +73,33 @@ internal sealed class ReadAccess
         return new ReadAccess(box, request.Versions, grant.Passes);
     }
 
-    /// <summary>The extents that overlap a range, in order. Only the index blocks above them are fetched, and verified.</summary>
-    public IAsyncEnumerable<LocatedExtent> ExtentsAsync(Content content, long offset, long length, CancellationToken cancellationToken) =>
-        BelowAsync([.. content.Parts.Select(part => (part, PassTo(content.Upload, part)))], 0, offset, offset + length, cancellationToken);
+    /// <summary>
+    /// The extents that overlap a range, in order. Only the index blocks above them are fetched, and verified.
+    /// </summary>
+    public IAsyncEnumerable<LocatedExtent> ExtentsAsync(
+        Content content, long offset, long length, CancellationToken cancellationToken) =>
+        BelowAsync(
+            [.. content.Parts.Select(part => (part, PassTo(content.Upload, part)))],
+            0, offset, offset + length, cancellationToken);
 
     /// <summary>Fills a buffer with stored bytes, which the caller must verify.</summary>
-    public Task FetchAsync(BlockPass pass, int offset, Memory<byte> destination, CancellationToken cancellationToken) => box.DemandAsync(
-        async (repository, credential) =>
-        {
-            await repository.ReadBlockAsync(credential, pass, offset, destination, cancellationToken);
-            return pass;
-        },
-        files,
-        cancellationToken);
+    public Task FetchAsync(BlockPass pass, int offset, Memory<byte> destination, CancellationToken cancellationToken) =>
+        box.DemandAsync(
+            async (repository, credential) =>
+            {
+                await repository.ReadBlockAsync(credential, pass, offset, destination, cancellationToken);
+                return pass;
+            },
+            files,
+            cancellationToken);
 
     private BlockPass PassTo(UploadId upload, Part part) =>
-        passes.GetValueOrDefault((upload, part.Block)) ?? throw new IntegrityException("the service withholds one of its blocks", Replay.Hint);
+        passes.GetValueOrDefault((upload, part.Block))
+            ?? throw new IntegrityException("the service withholds one of its blocks", Replay.Hint);
 
     private async IAsyncEnumerable<LocatedExtent> BelowAsync(
-        (Part Part, BlockPass Pass)[] parts, long start, long from, long until, [EnumeratorCancellation] CancellationToken cancellationToken)
+        (Part Part, BlockPass Pass)[] parts, long start, long from, long until,
+        [EnumeratorCancellation] CancellationToken cancellationToken)
     {
         foreach ((Part part, BlockPass pass) in parts)
         {
@@ -99,7 +110,8 @@ internal sealed class ReadAccess
             }
             else if (overlaps)
             {
-                await foreach (LocatedExtent extent in BelowAsync(await ChildrenAsync(part, pass, cancellationToken), start, from, until, cancellationToken))
+                await foreach (LocatedExtent extent in BelowAsync(
+                    await ChildrenAsync(part, pass, cancellationToken), start, from, until, cancellationToken))
                 {
                     yield return extent;
                 }
@@ -109,7 +121,8 @@ internal sealed class ReadAccess
         }
     }
 
-    private async Task<(Part, BlockPass)[]> ChildrenAsync(Part index, BlockPass pass, CancellationToken cancellationToken)
+    private async Task<(Part, BlockPass)[]> ChildrenAsync(
+        Part index, BlockPass pass, CancellationToken cancellationToken)
     {
         if (recent[index.Level] is { } open && open.Index == index && open.Pass == pass)
         {
@@ -117,7 +130,8 @@ internal sealed class ReadAccess
         }
 
         IndexReply reply = await box.DemandAsync(
-            (repository, credential) => repository.ReadIndexAsync(credential, new IndexRequest(pass, index), cancellationToken),
+            (repository, credential) =>
+                repository.ReadIndexAsync(credential, new IndexRequest(pass, index), cancellationToken),
             files,
             cancellationToken);
         return IndexBlock.TryOpen(index, reply.Block.Span) is { } children && children.Length == reply.Passes.Count

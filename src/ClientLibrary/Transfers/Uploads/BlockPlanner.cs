@@ -11,7 +11,9 @@ internal sealed class BlockPlanner(
     /// <summary>Keeps all cores busy on a tree of very small files, which would otherwise fit a few blocks.</summary>
     private const int SlicesPerBlock = 1024;
 
-    /// <summary>A file is not committed while its tail waits for a shared block to fill, so that wait is bounded.</summary>
+    /// <summary>
+    /// A file is not committed while its tail waits for a shared block to fill, so that wait is bounded.
+    /// </summary>
     private const int BlocksPerWait = 16;
 
     private OutgoingBlock? shared;
@@ -21,7 +23,9 @@ internal sealed class BlockPlanner(
     {
         await foreach (OutgoingFile file in files.WithCancellation(cancellationToken))
         {
-            await (file.Stream is { } stream ? PlanStreamAsync(file, stream, cancellationToken) : PlanFileAsync(file, cancellationToken));
+            await (file.Stream is { } stream
+                ? PlanStreamAsync(file, stream, cancellationToken)
+                : PlanFileAsync(file, cancellationToken));
         }
 
         await FlushAsync(cancellationToken);
@@ -56,7 +60,8 @@ internal sealed class BlockPlanner(
             Refusal.TooLarge.Unless(index < Limits.FileBytes / Limits.ExtentBytes, "a file holds at most 1 PiB");
             BlockBuffer buffer = await buffers.RentAsync(cancellationToken);
             length = await buffer.FillAsync(stream, cancellationToken);
-            await SendAloneAsync(new Slice(file, index, length, IsLast: length < Limits.ExtentBytes), buffer, cancellationToken);
+            await SendAloneAsync(
+                new Slice(file, index, length, IsLast: length < Limits.ExtentBytes), buffer, cancellationToken);
         }
     }
 

@@ -2,8 +2,10 @@ using Cryptonite.LocalFiles;
 
 namespace Cryptonite.Transfers.Uploads;
 
-/// <summary>Keeps Cryptonite's own folders out of a tree that holds them, as a user's home directory does. The home
-/// holds the identity, which a box's readers must not get, and a repository would grow while it was being read.</summary>
+/// <summary>
+/// Keeps Cryptonite's own folders out of a tree that holds them, as a user's home directory does. The home holds the
+/// identity, which a box's readers must not get, and a repository would grow while it was being read.
+/// </summary>
 internal sealed class OwnFolders(Session session)
 {
     public IEnumerable<LocalEntry> LeaveOut(IEnumerable<LocalEntry> entries, Action<LocalEntry, Exception> report)
@@ -15,7 +17,8 @@ internal sealed class OwnFolders(Session session)
             .Select(path => LocalTree.Stat(path, followLink: true)?.ChangeStamp).OfType<long>()];
         bool IsOwn(LocalEntry folder) => Holds(folder, "identity") || Holds(folder, "service-key");
         bool Holds(LocalEntry folder, string name) =>
-            File.Exists(Path.Join(folder.FullPath, name)) && own.Contains(LocalTree.Stat(Path.Join(folder.FullPath, name), followLink: true)?.ChangeStamp ?? 0);
+            File.Exists(Path.Join(folder.FullPath, name))
+                && own.Contains(LocalTree.Stat(Path.Join(folder.FullPath, name), followLink: true)?.ChangeStamp ?? 0);
 
         string? skipped = null;
         foreach (LocalEntry entry in entries)

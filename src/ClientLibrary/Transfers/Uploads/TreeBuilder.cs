@@ -5,7 +5,9 @@ namespace Cryptonite.Transfers.Uploads;
 /// <summary>A part that the service has stored, with its ticket.</summary>
 internal readonly record struct Ticketed(Part Part, Bytes16 Ticket);
 
-/// <summary>Builds a file's hash tree while its extents arrive, in any order. It holds one unfinished node per level.</summary>
+/// <summary>
+/// Builds a file's hash tree while its extents arrive, in any order. It holds one unfinished node per level.
+/// </summary>
 internal sealed class TreeBuilder
 {
     /// <summary>In file order, so with levels that never rise.</summary>

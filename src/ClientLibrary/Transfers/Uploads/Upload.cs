@@ -54,7 +54,8 @@ internal sealed class Upload(BoxHandle box, Bytes16 nonce, long firstBlock)
         if (block.Claim is { } claim)
         {
             List<Slice> sent = block.Slices.FindAll(slice => slice.Extent is not null);
-            IReadOnlyList<Bytes16> tickets = await PutAsync(claim, block.Buffer!.Slice(0, block.Length), sent.Count, cancellationToken);
+            IReadOnlyList<Bytes16> tickets = await PutAsync(
+                claim, block.Buffer!.Slice(0, block.Length), sent.Count, cancellationToken);
             for (int i = 0; i < sent.Count; i++)
             {
                 sent[i].Ticket = tickets[i];
@@ -110,12 +111,17 @@ internal sealed class Upload(BoxHandle box, Bytes16 nonce, long firstBlock)
     }
 
     private SignedClaim Sign(List<Part> parts, List<Bytes16> childTickets) =>
-        new BlockClaim(box.Session.Binding.Repository, box.Id, nonce, parts).Sign(box.Session.Identity.Signing, childTickets);
+        new BlockClaim(box.Session.Binding.Repository, box.Id, nonce, parts)
+            .Sign(box.Session.Identity.Signing, childTickets);
 
-    private async Task<IReadOnlyList<Bytes16>> PutAsync(SignedClaim claim, ReadOnlyMemory<byte> bytes, int parts, CancellationToken cancellationToken)
+    private async Task<IReadOnlyList<Bytes16>> PutAsync(
+        SignedClaim claim, ReadOnlyMemory<byte> bytes, int parts, CancellationToken cancellationToken)
     {
         IReadOnlyList<Bytes16> tickets = await box.Session.CallAsync(
-            (repository, credential) => repository.PutBlockAsync(credential, claim, bytes, cancellationToken), cancellationToken);
-        return tickets.Count == parts ? tickets : throw new IntegrityException("the service gave the wrong number of tickets", Replica.Replay.Hint);
+            (repository, credential) => repository.PutBlockAsync(credential, claim, bytes, cancellationToken),
+            cancellationToken);
+        return tickets.Count == parts
+            ? tickets
+            : throw new IntegrityException("the service gave the wrong number of tickets", Replica.Replay.Hint);
     }
 }

@@ -6,13 +6,17 @@ using Cryptonite.Transfers.Resume;
 
 namespace Cryptonite.Transfers.Uploads;
 
-/// <summary>Plan blocks → read, seal and sign them on all cores → send them side by side → commit finished files.</summary>
+/// <summary>
+/// Plan blocks → read, seal and sign them on all cores → send them side by side → commit finished files.
+/// </summary>
 internal sealed class UploadPipeline(BoxHandle box, Tally tally)
 {
     /// <summary>With a block's worth of slack, about what one commit holds.</summary>
     private const int FilesPerCommit = 900;
 
-    /// <summary>How long a stored file may wait for others to share its commit. It bounds what a kill can undo.</summary>
+    /// <summary>
+    /// How long a stored file may wait for others to share its commit. It bounds what a kill can undo.
+    /// </summary>
     private const long CommitMilliseconds = 2000;
 
     /// <summary>The same bound for a fast link: about what a served upload has in flight.</summary>
@@ -139,7 +143,8 @@ internal sealed class UploadPipeline(BoxHandle box, Tally tally)
             {
                 tally.Done(done, done.Size);
             }
-            else if (file.Metadata.Kind != FileKind.Folder || await FolderAtAsync(file.Metadata.Path, cancellationToken) is not { } folder)
+            else if (file.Metadata.Kind != FileKind.Folder
+                || await FolderAtAsync(file.Metadata.Path, cancellationToken) is not { } folder)
             {
                 tally.Failed(file.Metadata.Path, intent.Failure!);
             }
@@ -152,5 +157,6 @@ internal sealed class UploadPipeline(BoxHandle box, Tally tally)
     }
 
     private Task<DFile?> FolderAtAsync(string path, CancellationToken cancellationToken) =>
-        box.ReadFilesAsync(view => view.FindExact(path) is { Kind: FileKind.Folder } folder ? folder : null, cancellationToken);
+        box.ReadFilesAsync(
+            view => view.FindExact(path) is { Kind: FileKind.Folder } folder ? folder : null, cancellationToken);
 }

@@ -23,7 +23,8 @@ internal sealed class Uploader(BoxHandle box, WriteOptions? options)
     public Task<DFile> PutAsync(string path, Stream content, CancellationToken cancellationToken)
     {
         FileMetadata metadata = Outgoing.Describe(RemotePath.ParseFile(path), options);
-        return SendOneAsync(metadata, Outgoing.Put(metadata, options, keepMode: true), null, content, cancellationToken);
+        return SendOneAsync(
+            metadata, Outgoing.Put(metadata, options, keepMode: true), null, content, cancellationToken);
     }
 
     public async Task<DFileWriteStream> OpenAsync(string path, CancellationToken cancellationToken)
@@ -41,12 +42,14 @@ internal sealed class Uploader(BoxHandle box, WriteOptions? options)
         LocalEntry entry = Look(source);
         if (entry.Kind == FileKind.Folder)
         {
-            throw new InvalidInputException($"{source} is a folder", "store a folder with \"cryptonite post\" or \"cryptonite sync\"");
+            throw new InvalidInputException(
+                $"{source} is a folder", "store a folder with \"cryptonite post\" or \"cryptonite sync\"");
         }
 
         FileMetadata metadata = Outgoing.Describe(Destination(entry, path), entry, options);
         await using Stream? stream = OpenIfUnsized(entry);
-        return await SendOneAsync(metadata, Outgoing.Put(metadata, options, keepMode: false), entry, stream, cancellationToken);
+        return await SendOneAsync(
+            metadata, Outgoing.Put(metadata, options, keepMode: false), entry, stream, cancellationToken);
     }
 
     public async Task<TransferReport> PostAsync(string source, string path, CancellationToken cancellationToken)
@@ -61,8 +64,10 @@ internal sealed class Uploader(BoxHandle box, WriteOptions? options)
         FileMetadata metadata = Outgoing.Describe(path, root, options);
         await using Stream? stream = OpenIfUnsized(root);
         await BeginAsync(cancellationToken);
-        if (root.Problem is null && await box.ReadFilesAsync(view => view.FindExact(path), cancellationToken) is { } existing
-            && await LocalComparison.MatchesAsync(box, existing, root, cancellationToken) && (stream is null || stream.ReadByte() < 0))
+        if (root.Problem is null
+            && await box.ReadFilesAsync(view => view.FindExact(path), cancellationToken) is { } existing
+            && await LocalComparison.MatchesAsync(box, existing, root, cancellationToken)
+            && (stream is null || stream.ReadByte() < 0))
         {
             tally.Unchanged(existing);
         }
@@ -78,9 +83,10 @@ internal sealed class Uploader(BoxHandle box, WriteOptions? options)
     private static LocalEntry Look(string source) =>
         LocalTree.Stat(source, followLink: true) ?? throw new NotFoundException($"{source} does not exist");
 
-    private static string Destination(LocalEntry source, string path) => path.Length > 0 && !path.EndsWith('/') && RemotePath.Parse(path) is { Length: > 0 } exact
-        ? exact
-        : RemotePath.ParseFile(RemotePath.Join(path, Path.GetFileName(source.FullPath)));
+    private static string Destination(LocalEntry source, string path) =>
+        path.Length > 0 && !path.EndsWith('/') && RemotePath.Parse(path) is { Length: > 0 } exact
+            ? exact
+            : RemotePath.ParseFile(RemotePath.Join(path, Path.GetFileName(source.FullPath)));
 
     // A pipe, a device or a file under /proc has no length to plan by.
     private static FileStream? OpenIfUnsized(LocalEntry entry) => entry is { Problem: null, Size: > 0 }
@@ -103,7 +109,8 @@ internal sealed class Uploader(BoxHandle box, WriteOptions? options)
     }
 
     private async Task<DFile> SendOneAsync(
-        FileMetadata metadata, Func<StoredContent?, Intent> intend, LocalEntry? entry, Stream? stream, CancellationToken cancellationToken, bool begun = false)
+        FileMetadata metadata, Func<StoredContent?, Intent> intend, LocalEntry? entry, Stream? stream,
+        CancellationToken cancellationToken, bool begun = false)
     {
         await (begun ? Task.CompletedTask : BeginAsync(cancellationToken));
         await RehearseAsync(intend, cancellationToken);
@@ -134,10 +141,12 @@ internal sealed class Uploader(BoxHandle box, WriteOptions? options)
             cancellationToken);
         if (tally.WantsTotal)
         {
-            tally.Expect(Walk(root).TakeWhile(_ => !cancellationToken.IsCancellationRequested).Sum(entry => entry.Size));
+            tally.Expect(
+                Walk(root).TakeWhile(_ => !cancellationToken.IsCancellationRequested).Sum(entry => entry.Size));
         }
 
-        await new UploadPipeline(box, tally).RunAsync(NewFilesAsync(root, path, isNew, cancellationToken), cancellationToken);
+        await new UploadPipeline(box, tally)
+            .RunAsync(NewFilesAsync(root, path, isNew, cancellationToken), cancellationToken);
         return tally.Report();
     }
 
@@ -148,25 +157,35 @@ internal sealed class Uploader(BoxHandle box, WriteOptions? options)
         LocalEntry root, string folder, bool isNew, [EnumeratorCancellation] CancellationToken cancellationToken)
     {
         var own = new OwnFolders(box.Session);
-        foreach (LocalEntry[] batch in own.LeaveOut(Walk(root), (entry, why) => tally.Failed(RemotePath.Join(folder, entry.RelativePath), why)).Chunk(EntriesPerLookup))
+        foreach (LocalEntry[] batch in own
+            .LeaveOut(Walk(root), (entry, why) => tally.Failed(RemotePath.Join(folder, entry.RelativePath), why))
+            .Chunk(EntriesPerLookup))
         {
             List<(LocalEntry Entry, string Path)> storable =
-                [.. batch.Select(entry => (entry, RemotePath.Join(folder, entry.RelativePath))).Where(item => IsStorable(item.entry, item.Item2))];
+                [.. batch.Select(entry => (entry, RemotePath.Join(folder, entry.RelativePath)))
+                    .Where(item => IsStorable(item.entry, item.Item2))];
             DFile?[] existing = isNew
                 ? new DFile?[storable.Count]
-                : await box.ReadFilesAsync(view => storable.Select(item => view.FindExact(item.Path)).ToArray(), cancellationToken);
-            await SkipAsync([.. existing.Zip(storable, (file, item) => (file!, item.Entry)).Where(pair => pair.Item1 is not null)], cancellationToken);
+                : await box.ReadFilesAsync(
+                    view => storable.Select(item => view.FindExact(item.Path)).ToArray(), cancellationToken);
+            await SkipAsync(
+                [.. existing.Zip(storable, (file, item) => (file!, item.Entry)).Where(pair => pair.Item1 is not null)],
+                cancellationToken);
             foreach ((LocalEntry entry, string path) in storable.Where((_, i) => existing[i] is null))
             {
                 FileMetadata metadata = Outgoing.Describe(path, entry, options);
-                yield return new OutgoingFile(metadata, Outgoing.Post(metadata)) { File = entry.Kind == FileKind.File ? entry : null };
+                yield return new OutgoingFile(metadata, Outgoing.Post(metadata))
+                {
+                    File = entry.Kind == FileKind.File ? entry : null
+                };
             }
         }
     }
 
     private bool IsStorable(LocalEntry entry, string path)
     {
-        string? problem = entry.Problem ?? (RemotePath.IsValid(path) ? null : $"would have a path of over {RemotePath.MaxBytes} bytes");
+        string? problem = entry.Problem
+            ?? (RemotePath.IsValid(path) ? null : $"would have a path of over {RemotePath.MaxBytes} bytes");
         if (problem is not null)
         {
             tally.Failed(path, new IOException($"{entry.FullPath} {problem}"));
@@ -181,7 +200,9 @@ internal sealed class Uploader(BoxHandle box, WriteOptions? options)
         {
             try
             {
-                tally.Unchanged(await LocalComparison.MatchesAsync(box, pair.Stored, pair.Local, token) ? pair.Stored : throw PathRules.Taken(pair.Stored));
+                tally.Unchanged(await LocalComparison.MatchesAsync(box, pair.Stored, pair.Local, token)
+                    ? pair.Stored
+                    : throw PathRules.Taken(pair.Stored));
             }
             catch (Exception failure) when (Tally.IsOneFiles(failure))
             {
