@@ -83,7 +83,9 @@ internal sealed class BoxView(BoxHandle box, LogState state, EpochKey? key)
     public void RequireNames()
     {
         _ = Key;
-        if (!namesChecked && state.Rows(FileState.MissingParts, limit: 1) is [var missing])
+
+        // A recovery cannot purge or mend anything, so it reports that file and saves the rest.
+        if (!namesChecked && !box.Session.IsRecovering && state.Rows(FileState.MissingParts, limit: 1) is [var missing])
         {
             throw missing.Value == default
                 ? new IntegrityException($"the sealed name of box {box.Id} is missing or altered", Replay.Hint)

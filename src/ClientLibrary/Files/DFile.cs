@@ -14,6 +14,7 @@ public sealed class DFile
         (Owner, Writer) = (view.NameOf(row.Owner), view.NameOf(row.Writer));
         Path = metadata?.Path ?? Id!;
         Problem = metadata is not null || !view.HoldsKey ? null
+            : row.Metadata.Sealed.IsEmpty ? "its sealed metadata is missing from storage"
             : view.KeyOf(row) is null ? "an owner broke the chain of keys that leads back to it"
             : $"{Writer} signed metadata for it that does not decrypt";
     }

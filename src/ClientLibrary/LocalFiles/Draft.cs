@@ -48,7 +48,9 @@ internal abstract class Draft : IDisposable
     /// <summary>Takes the name if it is free.</summary>
     public abstract bool TryName(string path);
 
-    /// <summary>Flushes, then takes the name from the file that has it.</summary>
+    public abstract void Flush();
+
+    /// <summary>Takes the name from the file that has it.</summary>
     public abstract void Replace(string path);
 
     public abstract void Dispose();

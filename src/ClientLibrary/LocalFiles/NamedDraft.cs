@@ -71,9 +71,10 @@ internal class NamedDraft : Draft
         }
     }
 
+    public override void Flush() => RandomAccess.FlushToDisk(file);
+
     public override void Replace(string path)
     {
-        RandomAccess.FlushToDisk(file);
         MoveOver(temporary, path);
         named = true;
     }

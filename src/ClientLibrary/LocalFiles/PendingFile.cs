@@ -30,8 +30,10 @@ internal sealed class PendingFile(Draft draft, Placement placement, long length,
         }
     }
 
+    /// <param name="beforeReplacing">Runs after the flush, which can take seconds, and may throw to keep the old
+    /// file.</param>
     /// <exception cref="ConflictException">The name is taken and is not to be replaced.</exception>
-    public void Complete()
+    public void Complete(Action? beforeReplacing = null)
     {
         try
         {
@@ -44,6 +46,8 @@ internal sealed class PendingFile(Draft draft, Placement placement, long length,
             if (!draft.TryName(placement.FullPath))
             {
                 placement.EnsureReplaceable();
+                draft.Flush();
+                beforeReplacing?.Invoke();
                 draft.Replace(placement.FullPath);
             }
         }

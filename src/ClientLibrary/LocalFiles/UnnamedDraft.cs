@@ -27,10 +27,11 @@ internal sealed class UnnamedDraft(SafeFileHandle file) : Draft
     public override bool TryName(string path) =>
         Link(path) == 0 || (Libc.NameWasTaken ? false : throw Libc.LastError());
 
+    public override void Flush() => Libc.Check(Libc.Flush(file));
+
     public override void Replace(string path)
     {
         string temporary = TemporaryPath(Path.GetDirectoryName(path)!);
-        Libc.Check(Libc.Flush(file));
         Libc.Check(Link(temporary));
         MoveOver(temporary, path);
     }

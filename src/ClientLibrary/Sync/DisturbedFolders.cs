@@ -8,22 +8,24 @@ internal sealed class DisturbedFolders(SyncScope scope)
     private const int FoldersPerLookup = 1024;
 
     private readonly HashSet<string> paths = [];
-    private readonly List<LocalEntry> readOnly = [];
+    private readonly Dictionary<string, LocalEntry> readOnly = [];
 
     /// <summary>Notes a folder. One that an earlier pull left read-only is writable until the end.</summary>
     public void Open(string path)
     {
-        if (paths.Add(path) && !OperatingSystem.IsWindows() && scope.Stat(path) is { Kind: FileKind.Folder } folder
+        if (paths.Add(path) && !OperatingSystem.IsWindows() && IsFolder(path) && scope.Stat(path) is { } folder
             && !((UnixFileMode)folder.Mode).HasFlag(UnixFileMode.UserWrite))
         {
             File.SetUnixFileMode(folder.FullPath, File.GetUnixFileMode(folder.FullPath) | UnixFileMode.UserWrite);
-            readOnly.Add(folder);
+            readOnly[path] = folder;
         }
     }
 
     public async Task FinishAsync(DestinationTree tree, CancellationToken cancellationToken)
     {
-        foreach (LocalEntry folder in readOnly)
+        // A stored folder gets its stored mode below, which may have become writable.
+        await ForEachStoredAsync((path, _) => readOnly.Remove(path), cancellationToken);
+        foreach (LocalEntry folder in readOnly.Values)
         {
             if (!OperatingSystem.IsWindows() && IsFolder(folder.RelativePath))
             {
@@ -39,7 +41,9 @@ internal sealed class DisturbedFolders(SyncScope scope)
             (path, stored) => scope.Baseline.Agree(stored.Row!, scope.Stat(path)!, inPlace: true), cancellationToken);
     }
 
-    private bool IsFolder(string path) => scope.Stat(path) is { Kind: FileKind.Folder };
+    // Every step is checked, because a writer can store a link and a folder below it.
+    private bool IsFolder(string path) =>
+        (path.Length == 0 || IsFolder(Files.RemotePath.Parent(path))) && scope.Stat(path) is { Kind: FileKind.Folder };
 
     private async Task ForEachStoredAsync(Action<string, DFile> handle, CancellationToken cancellationToken)
     {

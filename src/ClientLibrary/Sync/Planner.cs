@@ -68,13 +68,13 @@ internal abstract class Planner(SyncScope scope, bool pushing, bool deleting)
     protected Task<T> ReadAsync<T>(Func<BoxView, T> read, CancellationToken cancellationToken) =>
         scope.Box.ReadFilesAsync(read, cancellationToken);
 
-    /// <summary>Whether the stored content is still what was agreed on, whatever has happened to its name and
-    /// time.</summary>
+    /// <summary>Whether the stored content is still what was agreed on at this path, whatever has happened to its
+    /// time. A file that was moved here since is someone else's change.</summary>
     protected async ValueTask<bool> RemoteIsUntouchedAsync(Pair pair, CancellationToken cancellationToken) =>
         pair is { Agreed: { } agreed, Remote: { Row: { } now } remote }
         && (agreed.Version == now.Number || await ReadAsync(
             view => view.State.Version(now.File, agreed.Version) is { } then
-                && SameContent(view.Describe(then), remote),
+                && view.Describe(then) is var before && before.Path == remote.Path && SameContent(before, remote),
             cancellationToken));
 
     /// <summary>Whether the two sides hold the same content, read from the local file only if the marks cannot

@@ -97,18 +97,11 @@ internal sealed class PushPlanner(SyncScope scope, bool deleting) : Planner(scop
 
         bool seen = pair.Agreed is null
             ? file.Row.Writer == Me && (await OriginAsync(file, cancellationToken)).Row!.Writer == Me
-            : await RemoteIsUntouchedAsync(pair, cancellationToken) && await StayedAsync(pair, cancellationToken);
+            : await RemoteIsUntouchedAsync(pair, cancellationToken);
         return seen || Scope.Options.Force
             ? new Step(SyncAction.Delete, pair, file.Kind)
             : throw Unseen(file, file.Writer!);
     }
-
-    /// <summary>A file that was moved here since the last sync is missing locally only because it was never
-    /// fetched.</summary>
-    private Task<bool> StayedAsync(Pair pair, CancellationToken cancellationToken) => ReadAsync(
-        view => view.State.Version(pair.Remote!.Row!.File, pair.Agreed!.Version) is { } then
-            && view.TryOpen(then)?.Path == pair.Remote.Path,
-        cancellationToken);
 
     /// <summary>The version that gave a file its present content.</summary>
     private Task<DFile> OriginAsync(DFile file, CancellationToken cancellationToken) => ReadAsync(

@@ -122,7 +122,24 @@ internal abstract class Syncer(SyncScope scope)
 
     private IAsyncEnumerable<List<Step>> Pages(Survey survey, bool deleting, CancellationToken cancellationToken) =>
         survey.Plan?.Chunk(4096).Select(page => page.ToList()).ToAsyncEnumerable()
-            ?? NewPlanner(deleting).StepsAsync(cancellationToken);
+            ?? ReplanAsync(survey, deleting, cancellationToken);
+
+    // What has become a conflict or unreadable since the survey is left out of the new plan, and must be reported.
+    private async IAsyncEnumerable<List<Step>> ReplanAsync(
+        Survey survey, bool deleting, [EnumeratorCancellation] CancellationToken cancellationToken)
+    {
+        Planner planner = NewPlanner(deleting);
+        await foreach (List<Step> page in planner.StepsAsync(cancellationToken))
+        {
+            yield return page;
+        }
+
+        HashSet<string> known = [.. survey.Findings.Failures.Select(failure => failure.Key)];
+        foreach (KeyValuePair<string, Exception> failure in planner.Findings.Failures.Where(one => known.Add(one.Key)))
+        {
+            survey.Findings.Failures.Enqueue(failure);
+        }
+    }
 
     /// <summary>The totals of a whole plan, and the plan itself while it is short.</summary>
     private sealed record Survey(Findings Findings, bool Deleting)

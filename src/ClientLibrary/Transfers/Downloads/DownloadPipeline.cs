@@ -70,8 +70,11 @@ internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
     private async Task PlanGroupAsync(
         List<IncomingFile> group, BlockBuffers buffers, CancellationToken cancellationToken)
     {
-        ReadAccess access = await ReadAccess.RequestAsync(
-            box, ReadPurpose.Get, group.Select(file => file.File.Row!), cancellationToken);
+        if (await RequestAsync(group, cancellationToken) is not { } access)
+        {
+            return;
+        }
+
         Fetch? open = null;
         foreach (IncomingFile file in group)
         {
@@ -111,6 +114,33 @@ internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
 
         await DispatchAsync(open, buffers, cancellationToken);
     }
+
+    /// <summary>Logs the read of a group, less the files that were purged since they were planned.</summary>
+    private async Task<ReadAccess?> RequestAsync(List<IncomingFile> group, CancellationToken cancellationToken)
+    {
+        while (group.Count > 0)
+        {
+            try
+            {
+                return await ReadAccess.RequestAsync(
+                    box, ReadPurpose.Get, group.Select(file => file.File.Row!), cancellationToken);
+            }
+            catch (NotFoundException gone) when (group.Exists(IsPurged))
+            {
+                foreach (IncomingFile file in group.FindAll(IsPurged))
+                {
+                    group.Remove(file);
+                    file.Fail(gone);
+                    Release(file);
+                }
+            }
+        }
+
+        return null;
+    }
+
+    private bool IsPurged(IncomingFile file) =>
+        box.Read(state => state.Box()?.Deleted == true || state.File(file.File.Row!.File)?.IsPurged == true);
 
     private async ValueTask<bool> TryKeepAsync(
         IncomingFile file, LocatedExtent extent, BlockBuffers buffers, CancellationToken cancellationToken)
@@ -204,10 +234,9 @@ internal sealed class DownloadPipeline(BoxHandle box, Tally tally)
 
         foreach (IncomingFile file in failed)
         {
-            bool purged = box.Read(
-                state => state.Box()?.Deleted == true || state.File(file.File.Row!.File)?.IsPurged == true);
             tally.Failed(
-                file.File.Path, purged ? new NotFoundException($"{file.File} was purged meanwhile") : file.Failure!);
+                file.File.Path,
+                IsPurged(file) ? new NotFoundException($"{file.File} was purged meanwhile") : file.Failure!);
         }
     }
 }

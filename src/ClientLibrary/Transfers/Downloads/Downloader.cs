@@ -164,6 +164,12 @@ internal sealed class Downloader(BoxHandle box, GetOptions options, Tally? share
         LocalEntry? local = tree.Stat(relative);
         if (local is not null && !IsRange && await LocalComparison.MatchesAsync(box, file, local, cancellationToken))
         {
+            // A folder that an interrupted run made has not had its time and mode yet.
+            if (relative.Length > 0 && file is { Kind: FileKind.Folder, Metadata: { } stored })
+            {
+                tree.CreateFolder(relative, stored.Modified, stored.Mode);
+            }
+
             tally.Unchanged(file);
             return null;
         }

@@ -88,7 +88,7 @@ internal sealed class IncomingToDisk(
     public override void Complete()
     {
         BeforeNaming?.Invoke();
-        Open().Complete();
+        Open().Complete(beforeReplacing: BeforeNaming);
         completed = true;
     }
 
