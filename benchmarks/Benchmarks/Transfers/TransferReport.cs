@@ -16,6 +16,7 @@ internal static class TransferReport
         Console.WriteLine($"""
             - Times are medians of alternating runs, each on a new repository, and every fetched byte is compared with
               its source. Without `--thorough`, a tool that decides no ratio runs once, and a very slow one is skipped.
+            - Before each step, for every tool, as much memory as it will fill is written and freed.
             - Command lines are timed as whole processes. The Azure SDK is timed inside the benchmark's own process.
             - The client that stored also fetches, so Cryptonite's replica is in sync and restic's cache is warm.
             - Every restic command first unlocks its repository. "Opening" is the time of `restic cat config`, and the

@@ -21,10 +21,26 @@ internal sealed record Trial(Lab Lab, Setting Setting, ScratchFolder Folder, Res
         }
 
         string fetched = Directory.CreateDirectory(folder["fetched"]).FullName;
+        WarmMemory(folder, set);
         Timing store = await client.StoreAsync(set);
+        WarmMemory(folder, set);
         Timing fetch = await client.FetchAsync(set, fetched);
         set.CheckCopyIn(fetched);
         return new TrialResult(store, fetch, client.OpenAsync is null ? 0 : (await client.OpenAsync()).Seconds);
+    }
+
+    // A virtual machine hands idle pages back to its host, and first touching them again can take longer than a whole
+    // transfer. Without this, whichever tool runs first pays for the pages that the next one then reuses.
+    private static void WarmMemory(ScratchFolder folder, DataSet set)
+    {
+        const long ProcessBytes = 256 << 20;
+        var chunk = new byte[1 << 20];
+        using FileStream scratch = File.Create(folder["warm"], bufferSize: 0, FileOptions.DeleteOnClose);
+        long bytes = set.Files.Sum(file => new FileInfo(file).Length) + ProcessBytes;
+        for (long left = bytes; left > 0; left -= chunk.Length)
+        {
+            scratch.Write(chunk);
+        }
     }
 
     public async Task<AzuriteProcess> StartAzuriteAsync() =>

@@ -21,6 +21,8 @@ internal sealed class BoxHandle(Session session, BoxId id)
 
     public KeyRing Keys { get; } = new(session, id);
 
+    public OwnPaths OwnPaths { get; } = new();
+
     /// <summary>The position up to which the caller can know the members: what the home had pinned before this client
     /// first looked at the box, or where it last listed them.</summary>
     public long Reviewed { get; set; } = session.Pins.Receipt(LogId.Changes(id))?.Position ?? 0;

@@ -15,6 +15,8 @@ internal sealed class Committer(BoxHandle box)
     /// <summary>Leaves room in a record for its signer, checkpoint and other fixed fields.</summary>
     private const int CommitBytes = Limits.RecordBytes - 1024;
 
+    private const int TypicalEnvelopeBytes = 128;
+
     private Session Session => box.Session;
 
     /// <summary>Commits one change.</summary>
@@ -85,7 +87,7 @@ internal sealed class Committer(BoxHandle box)
 
         // Nothing is sealed under a key that a removal is about to retire. The other record is usually moments away.
         MembershipRules.RequireNoPendingRemoval(draft.Header);
-        var sealedParts = new ArrayBufferWriter<byte>();
+        var sealedParts = new ArrayBufferWriter<byte>(draft.Changes.Count * TypicalEnvelopeBytes);
         FileChange[] changes = Seal(draft, sealedParts);
         Record record = Session.Sign(box.Log, draft.Seen, new Commit(draft.Key.Number, changes));
         var submission = new Submission(record.Signed, 0)
@@ -93,12 +95,19 @@ internal sealed class Committer(BoxHandle box)
             Sealed = sealedParts.WrittenMemory,
             Tickets = [.. draft.Changes.SelectMany(planned => planned.Change.Upload?.Tickets ?? [])],
         };
-        await Session.Logs.SubmitAsync(record, submission, cancellationToken);
-        Session.Logger.Committed(changes.Length, box.Id);
-        await box.ReadFilesAsync(view => Settle(view, draft, changes), cancellationToken);
+        try
+        {
+            await Session.Logs.SubmitAsync(record, submission, cancellationToken);
+            Session.Logger.Committed(changes.Length, box.Id);
+            await box.ReadFilesAsync(view => Settle(view, draft, changes), cancellationToken);
+        }
+        finally
+        {
+            Array.ForEach(changes, change => box.OwnPaths.Forget(change.File));
+        }
     }
 
-    private static FileChange[] Seal(Draft draft, ArrayBufferWriter<byte> sealedParts)
+    private FileChange[] Seal(Draft draft, ArrayBufferWriter<byte> sealedParts)
     {
         // New ids share a random start and count up, so a commit's rows lie together in every replica.
         byte[] id = [.. Bytes16.Random().Span];
@@ -113,6 +122,7 @@ internal sealed class Committer(BoxHandle box)
             {
                 byte[] envelope = metadata.Seal(draft.Key, file);
                 sealedParts.Write(envelope);
+                box.OwnPaths.Add(file, draft.Key.Number, envelope, metadata.Path);
                 claim = new PathClaim(draft.Key.TagPath(metadata.Path), SealedPart.Of(envelope));
             }
 

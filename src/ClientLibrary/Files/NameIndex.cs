@@ -31,6 +31,10 @@ internal static class NameIndex
     /// <summary>Where the keys of everything below this folder start.</summary>
     public static byte[] Below(string folder) => folder.Length == 0 ? [] : [.. Sortable(folder), 1];
 
+    /// <summary>Whether any file, live or deleted, is at this path or below it. Those keys sort first.</summary>
+    public static bool HoldsAtOrBelow(LogState state, string path) => Sortable(path) is var start
+        && state.Scan(Paths, start, limit: 1) is [var first] && first.Key[start.Length] <= 1;
+
     public static Bytes16 FileOf(byte[] key) => new(key.AsSpan(^Bytes16.Length..));
 
     /// <summary>Indexes the files of the oldest commits that are waiting.</summary>
@@ -43,10 +47,12 @@ internal static class NameIndex
         foreach ((byte[] commit, BytesRow changed)
             in view.State.Scan(FileState.Unindexed, limit: 256).TakeWhile(_ => files < FilesPerStep))
         {
+            effects.Expect(2 * changed.Value.Length / Bytes16.Length);
             for (int at = 0; at < changed.Value.Length; at += Bytes16.Length, files++)
             {
                 VersionRow file = view.State.File(new Bytes16(changed.Value.Span[at..]))!;
-                Index(effects, file, file.IsPurged ? null : view.TryOpen(file)?.Path);
+                string? path = file.IsPurged ? null : view.Box.OwnPaths.Of(file) ?? view.TryOpen(file)?.Path;
+                Index(effects, file, path);
                 purged |= file.IsPurged;
             }
 

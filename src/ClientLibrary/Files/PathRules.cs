@@ -11,6 +11,17 @@ internal sealed class PathRules(BoxView view)
 
     public void RequireVacant(string path, FileKind kind)
     {
+        view.RequireNames();
+        if (NameIndex.HoldsAtOrBelow(view.State, path))
+        {
+            RequireNoLiveClaim(path, kind);
+        }
+
+        RequireFolder(RemotePath.Parent(path));
+    }
+
+    private void RequireNoLiveClaim(string path, FileKind kind)
+    {
         if (view.FindExact(path) is { } existing)
         {
             throw Taken(existing);
@@ -21,8 +32,6 @@ internal sealed class PathRules(BoxView view)
             throw Refusal.Exists.Because(
                 $"{view.Address}:{path} is a folder", "end the destination with / to put something into it");
         }
-
-        RequireFolder(RemotePath.Parent(path));
     }
 
     public static CryptoniteException Taken(DFile existing) => existing.Kind == FileKind.Folder

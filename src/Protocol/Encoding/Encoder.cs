@@ -84,6 +84,9 @@ internal sealed class Encoder(int capacity = 256)
 
     public byte[] ToArray() => writer.Encode();
 
+    /// <summary>Wipes a finished value, and makes room for the next.</summary>
+    public void Reset() => writer.Reset();
+
     private Encoder Wrote()
     {
         open.CountItem();

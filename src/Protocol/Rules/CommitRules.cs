@@ -25,6 +25,7 @@ internal sealed class CommitRules
             Refusal.UploadClosed.Unless(!state.IsClosed(content.Upload), "the upload was left too long, and was swept");
         }
 
+        state.Expect((2 * commit.Changes.Count) + 8);
         var rules = new CommitRules(state, entry, commit.Epoch, role, context.KeepSealed);
         var changed = new byte[commit.Changes.Count * Bytes16.Length];
         for (int i = 0; i < commit.Changes.Count; i++)

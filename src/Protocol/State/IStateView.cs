@@ -13,7 +13,7 @@ internal interface IStateView
 /// </summary>
 internal sealed class Effects(IStateView below) : IStateView
 {
-    private readonly Dictionary<byte[], byte[]?> rows = new(KeyComparer.Instance);
+    private Dictionary<byte[], byte[]?> rows = new(KeyComparer.Instance);
 
     /// <summary>The changed rows. A null value is a deletion.</summary>
     public IReadOnlyDictionary<byte[], byte[]?> Rows => rows;
@@ -22,9 +22,18 @@ internal sealed class Effects(IStateView below) : IStateView
 
     public void Set(byte[] key, byte[]? value) => rows[key] = value;
 
+    public void Expect(int more) => rows.EnsureCapacity(rows.Count + more);
+
+    /// <summary>Takes over later changes. <paramref name="later"/> must not be used afterwards.</summary>
     public void Add(Effects later)
     {
-        rows.EnsureCapacity(rows.Count + later.rows.Count);
+        if (rows.Count == 0)
+        {
+            rows = later.rows;
+            return;
+        }
+
+        Expect(later.rows.Count);
         foreach ((byte[] key, byte[]? value) in later.rows)
         {
             rows[key] = value;
