@@ -36,7 +36,7 @@ internal sealed record Trial(Lab Lab, Setting Setting, ScratchFolder Folder, Res
         const long ProcessBytes = 256 << 20;
         var chunk = new byte[1 << 20];
         using FileStream scratch = File.Create(folder["warm"], bufferSize: 0, FileOptions.DeleteOnClose);
-        long bytes = set.Files.Sum(file => new FileInfo(file).Length) + ProcessBytes;
+        long bytes = set.Files.Sum(file => new FileInfo(Path.Join(set.Parent, file)).Length) + ProcessBytes;
         for (long left = bytes; left > 0; left -= chunk.Length)
         {
             scratch.Write(chunk);
